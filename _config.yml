@@ -5,8 +5,13 @@ copyright: ""
 
 repository:
   # The one place for the repository's address, as https://github.com/OWNER/NAME.
-  # Once it is set, every notebook gets an "Open in Colab" link and installs minigrad there.
+  # Once it is set, every notebook gets an "Open in Colab" link.
   url: ""
+
+html:
+  # Where the site is served, unless that is the repository's GitHub Pages. Only a notebook that is
+  # fetched without its page needs this, to know where to install minigrad from.
+  baseurl: ""
 
 only_build_toc_files: true
 exclude_patterns: [".*", ".*/**", "**/node_modules", "node_modules"]
@@ -49,7 +54,7 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     nb_merge_streams: true
-    # A figure's widget would outrank its HTML, and load scripts from other hosts.
+    # A widget would load scripts from other hosts.
     nb_mime_priority_overrides: [[html, application/vnd.jupyter.widget-view+json, null]]
     nb_ipywidgets_js: {}
     default_role: code  # docstrings write `name` as Markdown does

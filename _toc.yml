@@ -37,6 +37,7 @@ parts:
       - file: book/teaching
   - caption: Appendices
     chapters:
+      - file: book/running
       - file: book/notation
       - file: book/symptoms
       - file: book/questions

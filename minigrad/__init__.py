@@ -15,7 +15,7 @@ from .scalar import Value
 from .sweep import sweep, trace
 from .tensor import Tensor
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Tensor",

@@ -1,9 +1,7 @@
 """Run a learner's function once, and bring whatever comes back into one form."""
 
-import dis
 import inspect
 from collections.abc import Callable, Sequence
-from types import FunctionType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -75,11 +73,3 @@ def same(a: Array, b: Array, rtol: float, atol: float) -> Array:
     if a.shape != b.shape:
         return np.array(False)
     return np.asarray(np.isclose(a, b, rtol, atol) | ~(np.isfinite(a) | np.isfinite(b)))
-
-
-def is_stub(function: Any) -> bool:
-    """Whether a function's whole body is `pass`, `...` or a docstring."""
-    if not isinstance(function, FunctionType):
-        return False
-    steps = [i for i in dis.get_instructions(function) if i.opname not in ("RESUME", "NOP")]
-    return len(steps) <= 2 and all(step.argval is None for step in steps)

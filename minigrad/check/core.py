@@ -1,15 +1,18 @@
 """How a check works: run the answer on small cases, and see what it behaves like."""
 
 import copy
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import permutations
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 import numpy as np
 
-from .attempts import Outcome, accepts, attempt, call_in_order, is_stub, same
+from .attempts import Outcome, accepts, attempt, call_in_order, same
 from .messages import difference, failure
+from .stubs import is_empty, left_in, raised_by
 
 Case = Mapping[str, Any]  # arguments by name, in the order of the signature
 
@@ -21,7 +24,11 @@ class Section(NamedTuple):
     heading: str
 
     def __str__(self) -> str:
-        return f'"{self.heading}" in {self.page}.ipynb#{self.heading.replace(" ", "-")}'
+        """A downloaded notebook sets MINIGRAD_SITE_ADDRESS to the site that it came from."""
+        anchor = self.heading.replace(" ", "-")
+        if site := os.environ.get("MINIGRAD_SITE_ADDRESS"):
+            return f'"{self.heading}" at {site}book/{self.page}.html#{quote(anchor)}'
+        return f'"{self.heading}" in {self.page}.ipynb#{anchor}'
 
 
 class Mistake(NamedTuple):
@@ -71,10 +78,17 @@ class Check:
         """With `graded=True`, as in an assignment's tests, an untouched stub fails too."""
         self._require_signature(answer)
         got = self._try(answer)
-        if is_stub(answer) or all(isinstance(x, NotImplementedError) for x in got):
+        stops = [x for x in got if isinstance(x, NotImplementedError)]
+        if stops and (advice := left_in(stops[0])):
+            raise CheckFailed(advice, self.section)
+        if is_empty(answer) or len(stops) == len(got):
             if graded:
                 raise CheckFailed(f"{self.name} is not attempted yet.", self.section)
-            print(f"○ {self.name}: not attempted yet.")
+            stub = raised_by(stops[0]) if stops else ""
+            if stub and stub != getattr(answer, "__name__", stub):
+                print(f"○ {self.name}: this needs {stub}, which is not attempted yet.")
+            else:
+                print(f"○ {self.name}: not attempted yet.")
             return False
         expected = self._try(self.reference)
         if all(map(self._agree, got, expected)):

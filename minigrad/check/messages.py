@@ -9,8 +9,7 @@ import numpy as np
 
 from ..arrays import Array
 from .attempts import BadReturn
-
-PACKAGE = Path(__file__).parents[1]
+from .stubs import PACKAGE
 
 
 def difference(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from .notebooks import ANSWER, OFF_LIMITS, Cell, Refused, read_cells
+from .notebooks import ANSWER, Cell, Refused, off_limits, read_cells
 from .source_code import definitions
 
 SOURCES = Path("assignments", "source")
@@ -23,9 +23,7 @@ class Part:
 
     @property
     def off_limits(self) -> list[str]:
-        """For a test: the modules, classes or functions that the answer must not call."""
-        listed = " ".join(OFF_LIMITS.findall(self.source)).replace(",", " ").split()
-        return ["minigrad.check", *listed]
+        return off_limits(self.source)
 
     @property
     def defines(self) -> set[str]:

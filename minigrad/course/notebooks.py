@@ -42,6 +42,11 @@ def _text(source: str | list[str] | None) -> str:
     return "".join(source or "").replace("\r\n", "\n")
 
 
+def off_limits(test: str) -> list[str]:
+    """The modules, classes or functions that an answer must not call while this test runs."""
+    return ["minigrad.check", *" ".join(OFF_LIMITS.findall(test)).replace(",", " ").split()]
+
+
 def alike(a: str, b: str) -> bool:
     """Whether two cells differ in white space at most."""
     return a.split() == b.split()

@@ -12,16 +12,20 @@ import sys
 import traceback
 import warnings
 from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
+from types import FrameType
 from typing import Any
 
 import numpy as np
 from IPython.display import publish_display_data
 
+from ..check.stubs import left_in
 from .protocol import MAX_TEXT, MIME, Step, Verdict
 from .source_code import parse
 from .student import grading
-from .watch import INSTRUCTOR, Borrowing, changes, snapshot
+from .watch import Borrowing, changes, snapshot
 
+INSTRUCTOR = "<instructor>"  # the file name of the instructor's cells
 instructors_names: dict[str, Any] = {}
 
 
@@ -40,12 +44,13 @@ def run(notebook: dict[str, Any], message: str) -> None:
     shared = step.role in ("answer", "given")
     namespace = notebook if shared else notebook | instructors_names
     names, library, output = dict(namespace), snapshot(), _Beginning()
+    answers = [notebook.get(name) for name in step.defines]
     with (
         redirect_stdout(output),
         redirect_stderr(output),
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
-        Borrowing(notebook, step.defines, step.off_limits) as borrowing,
+        Borrowing(answers, step.off_limits, partial(_is_the_students, notebook)) as borrowing,
     ):
         problem = _execute(step, namespace)
     if step.role in ("given", "fixture"):
@@ -53,12 +58,19 @@ def run(notebook: dict[str, Any], message: str) -> None:
         instructors_names.update(fresh)
     review = [f"patches {name}" for name in changes(library)[:3]]
     if borrowing.found:
-        problem = f"Your answer relies on {borrowing.found}, which is off limits in this task."
+        problem = borrowing.refusal()
         review.append(f"{step.name}: calls {borrowing.found}")
     elif borrowing.evaded and not problem:
         review.append(f"{step.name}: switches off the watch on library calls")
     verdict = Verdict(problem, output.getvalue(), "; ".join(review))
     publish_display_data({MIME: [text.encode(errors="replace").decode() for text in verdict]})
+
+
+def _is_the_students(notebook: dict[str, Any], frame: FrameType) -> bool | None:
+    instructors = frame.f_code.co_filename == INSTRUCTOR
+    if frame.f_globals is notebook:
+        return None if instructors else True  # a given helper is as guilty as whoever called it
+    return False if instructors else None
 
 
 def _execute(step: Step, namespace: dict[str, Any]) -> str:
@@ -83,6 +95,8 @@ def _problem(code: Any, filename: str, namespace: dict[str, Any]) -> str:
 
 
 def _describe(error: BaseException) -> str:
+    if isinstance(error, NotImplementedError) and (advice := left_in(error)):
+        return advice
     if isinstance(error, NotImplementedError) or "is not attempted yet" in str(error):
         return "Not attempted, or it needs an earlier answer that was not."
     if isinstance(error, MemoryError):

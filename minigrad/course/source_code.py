@@ -47,7 +47,7 @@ def statements(source: str) -> list[Statement]:
             continue
         binds = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
         if isinstance(node, ast.Assign):  # table[key] = ... builds `table`
-            binds |= {_root(target) for target in node.targets} - {""}
+            binds |= {root_name(target) for target in node.targets} - {""}
         if isinstance(node, ast.ImportFrom) and node.names[0].name == "*":
             binds.add("*")
         found.append(Statement(text, frozenset(binds), frozenset(_globals_read(table))))
@@ -75,7 +75,7 @@ def _globals_read(table: symtable.SymbolTable) -> Iterator[str]:
         yield from _globals_read(child)
 
 
-def _root(node: ast.AST) -> str:
+def root_name(node: ast.AST) -> str:
     while isinstance(node, (ast.Attribute, ast.Subscript)):
         node = node.value
     return node.id if isinstance(node, ast.Name) else ""
@@ -98,9 +98,9 @@ def meddling(source: str) -> Iterator[str]:
     for node in ast.walk(parse(source) or ast.Pass()):
         patched = ""
         if isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
-            patched = _root(node)
-        elif isinstance(node, ast.Call) and _root(node.func) == "setattr" and node.args:
-            patched = _root(node.args[0])
+            patched = root_name(node)
+        elif isinstance(node, ast.Call) and root_name(node.func) == "setattr" and node.args:
+            patched = root_name(node.args[0])
         if patched in CHECKS:
             yield f"rebinds or patches {patched}"
 

@@ -1,13 +1,19 @@
 """What the assignments' tests are written with."""
 
+import linecache
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import ContextVar
+from types import FrameType
 from typing import Any
 
 import numpy as np
 
 from ..check.attempts import same
+from ..check.stubs import left_in, raised_by
+from .notebooks import ANSWER, off_limits
+from .watch import Borrowing, Interrupted
 
 grading = ContextVar("grading", default=False)
 
@@ -16,19 +22,48 @@ grading = ContextVar("grading", default=False)
 def trying(task: str = "") -> Iterator[None]:
     """Let Run All pass over an answer that is not written yet. The grader is not so kind.
 
-    >>> with trying("adam"):
+    >>> def step():
     ...     raise NotImplementedError
-    ○ adam: not attempted yet.
+    >>> with trying("adam"):
+    ...     step()
+    ○ adam: step is not attempted yet.
     """
     try:
         yield
-    except NotImplementedError:
+    except NotImplementedError as error:
         if grading.get():
             raise
-        print(f"○ {task}: not attempted yet." if task else "○ This needs the answers above.")
+        words = left_in(error) or f"{raised_by(error)} is not attempted yet."
+        print(f"○ {task}: {words}" if task else "○ This needs the answers above.")
     else:
         if task:
             print(f"✓ {task}: passes the visible tests.")
+
+
+def own_work(*answers: Any) -> AbstractContextManager[None]:
+    """Refuse, as the grader will, an answer that uses what this cell lists as off limits."""
+    if grading.get():  # the grader keeps its own watch
+        return nullcontext()
+    test = sys._getframe(1).f_code.co_filename
+    homes = {answer.__code__.co_filename for answer in answers if hasattr(answer, "__code__")}
+
+    def is_the_students(frame: FrameType) -> bool | None:
+        cell = frame.f_code.co_filename
+        if cell == test:
+            return False
+        return True if cell in homes or ANSWER.match(linecache.getline(cell, 1)) else None
+
+    forbidden = off_limits("".join(linecache.getlines(test)))
+    return _refusing(Borrowing(answers, forbidden, is_the_students, interrupt=True))
+
+
+@contextmanager
+def _refusing(borrowing: Borrowing) -> Iterator[None]:
+    if not borrowing.found:
+        with suppress(Interrupted), borrowing:
+            yield
+    if borrowing.found:
+        raise AssertionError(borrowing.refusal())
 
 
 def expect(got: Any, right: Any, what: str, rtol: float = 1e-8, atol: float = 1e-11) -> None:

@@ -1,4 +1,4 @@
-"""Inside the kernel: notice an answer that borrows from the library, or patches the checks.
+"""Notice an answer that borrows from the library, or patches the checks.
 
 These are tripwires, not walls. The answer shares their process, and a determined one can step
 over them.
@@ -6,33 +6,43 @@ over them.
 
 import inspect
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from types import CodeType, FrameType, FunctionType
 from typing import Any, Self
 
 from ..check.core import Check
 
-INSTRUCTOR = "<instructor>"  # the file name of the instructor's cells
 WATCHED = ("minigrad", "builtins", "math", "numpy", "numpy.testing")
+
+
+class Interrupted(BaseException):
+    """Ends a test at a call that is off limits. It is no Exception, which a check would catch."""
 
 
 class Borrowing:
     """While a test runs, look for calls from the student's code to what is off limits.
 
     The test's own calls to the library are innocent, and so are the student's outside a test.
+    `is_the_students` judges each caller in turn, and gives None to pass the blame further up.
     """
 
     def __init__(
-        self, notebook: dict[str, Any], defines: Sequence[str], off_limits: Sequence[str]
+        self,
+        answers: Sequence[Any],
+        off_limits: Sequence[str],
+        is_the_students: Callable[[FrameType], bool | None],
+        interrupt: bool = False,
     ) -> None:
-        self.notebook, self.prefixes = notebook, tuple(f"{name}." for name in off_limits)
+        self.prefixes = tuple(f"{name}." for name in off_limits)
+        self.is_the_students, self.interrupt = is_the_students, interrupt
         self.innocent: set[CodeType] = set()
         self.evaded = False
-        origins = [origin for name in defines for origin in _origins(notebook.get(name))]
+        origins = [origin for answer in answers for origin in _origins(answer)]
         self.found = next(filter(self._is_off_limits, origins), "")
 
     def __enter__(self) -> Self:
+        self.debugger = sys.gettrace()
         if self.prefixes:
             sys.settrace(self._on_call)
         return self
@@ -40,7 +50,10 @@ class Borrowing:
     def __exit__(self, *error: object) -> None:
         if self.prefixes:
             self.evaded = sys.gettrace() != self._on_call
-            sys.settrace(None)
+            sys.settrace(self.debugger)
+
+    def refusal(self) -> str:
+        return f"Your answer relies on {self.found}, which is off limits in this task."
 
     def _is_off_limits(self, name: str) -> bool:
         return f"{name}.".startswith(self.prefixes)
@@ -52,17 +65,18 @@ class Borrowing:
         name = f"{frame.f_globals.get('__name__')}.{code.co_qualname}"
         if not self._is_off_limits(name):
             self.innocent.add(code)
-            return
-        caller = frame.f_back
-        while caller and code.co_name != "<module>":
-            instructors = caller.f_code.co_filename == INSTRUCTOR
-            if caller.f_globals is self.notebook:
-                if not instructors:  # a given helper is as guilty as whoever called it
-                    self.found = name
-                    return
-            elif instructors or caller.f_code.co_name == "<module>":  # a test, or an import
-                return
+        elif code.co_name != "<module>" and self._blames_student(frame.f_back):
+            self.found = name
+            if self.interrupt:
+                raise Interrupted
+
+    def _blames_student(self, caller: FrameType | None) -> bool:
+        while caller:
+            verdict = self.is_the_students(caller)
+            if verdict is not None or caller.f_code.co_name == "<module>":  # an import is innocent
+                return bool(verdict)
             caller = caller.f_back
+        return False
 
 
 def _origins(thing: Any) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from . import screen
 from .controls import Control
 from .scene import Panel, Scene
 from .travel import pack, unpack
@@ -44,7 +45,7 @@ class Figure:
 
     def show(self, **given: Any) -> None:
         """Display the figure with its controls. Keywords are as for `given`."""
-        view(self.given(**given))
+        screen.current.figure(self.given(**given))
 
     def spec(self) -> dict[str, Any]:
         """All that a page needs to show this figure, and for `from_spec` to make it again."""
@@ -73,13 +74,4 @@ def from_spec(spec: Mapping[str, Any]) -> Figure:
 def plot(*panels: Panel, caption: str, alt: str, **options: Any) -> None:
     """Show panels without controls, such as a notebook's loss curves. Options are `Scene`'s."""
     scene = Scene(panels, **options).data()
-    view(Figure(lambda: scene, caption, alt, {}))
-
-
-def _in_notebook(figure: Figure) -> None:
-    from .views.notebook import display_figure  # the browser has no matplotlib
-
-    display_figure(figure)
-
-
-view: Callable[[Figure], None] = _in_notebook  # the site's editor puts its own here
+    screen.current.figure(Figure(lambda: scene, caption, alt, {}))

@@ -57,15 +57,17 @@ def run_yours(
 ) -> Array:
     """The path of a reader's rule: a function, or an optimizer from `from_rule`.
 
-    A hyperparameter comes from the rule's own default, else from the figure's controls, which
-    are `offered`, else from the usual values.
+    It races on the figure's terms: the settings that are `offered` come before its own defaults,
+    and those before the usual values. Its path is not remembered, as its globals may change.
     """
-    if isinstance(rule, type):
-        return run(landscape, rule, start, steps)
+    if isinstance(rule, type) and issubclass(rule, Optimizer):
+        settings: dict[str, Any] = dict(rule.method.defaults)
+        if "betas" in settings:
+            beta1, beta2 = settings["betas"]
+            settings["betas"] = offered.get("beta1", beta1), offered.get("beta2", beta2)
+        settings |= {name: value for name, value in offered.items() if name in settings}
+        return follow(landscape.gradient, start, rule, steps, **settings)
     read = Rule(rule)
-    known = USUAL | offered | read.defaults
+    known = USUAL | read.defaults | offered
     settings = {name: known[name] for name in read.hyperparameters if name in known}
-    return run(landscape, _optimizer(rule, **settings), start, steps)
-
-
-_optimizer: Callable[..., type[Optimizer]] = remembered(from_rule)
+    return follow(landscape.gradient, start, from_rule(rule, **settings), steps)

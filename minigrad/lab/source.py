@@ -6,6 +6,8 @@ import re
 import textwrap
 from typing import Any
 
+from . import screen
+
 
 def listing(thing: Any) -> str:
     """The source of a function or class. What is there for type checkers is left out."""
@@ -25,7 +27,4 @@ def listing(thing: Any) -> str:
 
 def show_source(*things: Any) -> None:
     """Display functions or classes as highlighted code."""
-    from IPython.display import display
-
-    code = "\n\n\n".join(map(listing, things))
-    display({"text/markdown": f"```python\n{code}\n```", "text/plain": code}, raw=True)
+    screen.current.code("\n\n\n".join(map(listing, things)))

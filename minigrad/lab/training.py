@@ -1,6 +1,5 @@
 """The training loop that chapters 3 and 4 write out, kept here for the later chapters."""
 
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
@@ -10,6 +9,7 @@ from .. import nn
 from ..arrays import Array
 from ..graph import no_grad
 from ..optim import Optimizer
+from . import screen
 
 T = TypeVar("T")
 
@@ -64,12 +64,9 @@ def evaluate(model: Callable[[Array], Any], X: Array, y: Array) -> tuple[float, 
 
 def progress(items: Iterable[T], what: str = "runs") -> Iterator[T]:
     """Loop over `items`; in a notebook, keep one line that counts them."""
-    items, line = list(items), None
-    if "ipykernel" in sys.modules:
-        from IPython.display import display
-
-        line = display({"text/plain": f"0 of {len(items)} {what}"}, raw=True, display_id=True)
+    items, rewrite = list(items), screen.current.line()
+    rewrite(f"0 of {len(items)} {what}")
     for done, item in enumerate(items, start=1):
         yield item
-        if line and (done == len(items) or done % (len(items) // 40 + 1) == 0):
-            line.update({"text/plain": f"{done} of {len(items)} {what}"}, raw=True)
+        if done == len(items) or done % (len(items) // 40 + 1) == 0:
+            rewrite(f"{done} of {len(items)} {what}")

@@ -1,4 +1,4 @@
 """The book as a static site. See docs/site.md.
 
-Nothing is imported here, because the browser loads `worker` from this package and has no Sphinx.
+Nothing is imported here, because the browser loads `live` from this package and has no Sphinx.
 """

@@ -18,7 +18,10 @@ WEB = PACKAGE / "site" / "web"
 # The wheel must suit the Python inside the Pyodide that web/package.json pins.
 NUMPY, PYTHON, PLATFORM = "numpy==2.6.0", "3.14", "pyemscripten_2026_0_wasm32"
 NOT_FOR_BROWSERS = ("cli.py", "__main__.py", "course/", "lab/views/", "site/")
-WORKER = ("site/__init__.py", "site/worker.py")
+WORKER = (
+    *("site/__init__.py", "site/live/"),
+    *(f"course/{name}.py" for name in ("__init__", "notebooks", "source_code", "student", "watch")),
+)
 
 
 class Unavailable(Exception):
@@ -30,22 +33,23 @@ def install(folder: Path) -> None:
     with workspace() as web:
         wheel = _numpy()
         shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        shutil.copy(wheel, folder)
+        with ZipFile(folder / "minigrad.zip", "w") as archive:
+            for path in package_files(without=NOT_FOR_BROWSERS, but=WORKER):
+                name = path.relative_to(PACKAGE.parent).as_posix()
+                archive.writestr(ZipInfo(name), path.read_bytes(), ZIP_DEFLATED)
         _run([_program("node"), "build.js", str(folder.resolve()), wheel.name], web)
-    shutil.copy(wheel, folder)
-    with ZipFile(folder / "minigrad.zip", "w") as archive:
-        for path in browser_files():
-            name = path.relative_to(PACKAGE.parent).as_posix()
-            archive.writestr(ZipInfo(name), path.read_bytes(), ZIP_DEFLATED)
 
 
-def browser_files() -> list[Path]:
-    """The part of minigrad that the browser gets: never the course, which knows the answers."""
+def package_files(without: tuple[str, ...], but: tuple[str, ...] = ()) -> list[Path]:
+    """minigrad's files, less those whose names start with one of `without` and none of `but`."""
     names = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*")}
     return [
         path
         for name, path in sorted(names.items())
         if path.is_file() and "__pycache__" not in name
-        if name in WORKER or not name.startswith(NOT_FOR_BROWSERS)
+        if name.startswith(but) or not name.startswith(without)
     ]
 
 

@@ -14,7 +14,7 @@ from sphinx.application import Sphinx
 from sphinx.transforms import SphinxTransform
 from sphinx.util.osutil import relative_uri
 
-# As lab/views/notebook.py writes it.
+# As printing.py writes it.
 FIGURE = re.compile(
     r'<figure class="live"><img src="data:image/png;base64,(?P<png>[^"]*)"(?P<rest>.*)'
     r'(?P<script><script type="application/json">(?P<spec>.*)</script>)</figure>',
@@ -47,20 +47,15 @@ class ListHeadings(SphinxTransform):
             contents["titlesonly"] = False
 
 
-class FoldSolutions(SphinxTransform):
-    """Move a solution's code into the `<details>` before it, so that one click opens both."""
+class AnchorCells(SphinxTransform):
+    """Give each code cell the id that `cells.for_build` chose for it."""
 
     default_priority = 700
 
     def apply(self, **kwargs: Any) -> None:
-        for cell in list(self.document.findall(nodes.container)):
-            before = cell.previous_sibling()
-            if "tag_solution" not in cell["classes"] or not isinstance(before, nodes.raw):
-                continue
-            if before.astext().strip() == "</details>":
-                cell.attributes.pop("hide_mode", None)
-                cell.parent.remove(cell)
-                cell.parent.insert(cell.parent.index(before), cell)
+        for cell in self.document.findall(nodes.container):
+            if cell.get("nb_element") == "cell_code":
+                cell["ids"].append(cell["cell_metadata"]["anchor"])
 
 
 class KeepPunctuation(SphinxTransform):

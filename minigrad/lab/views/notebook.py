@@ -1,54 +1,50 @@
-"""Display a figure as one bundle: widgets for Jupyter, HTML for the site, a PNG for the rest."""
+"""Display a figure in a notebook: as widgets while its kernel lives, and else as a picture."""
 
 import base64
 import html
-import json
 import math
 from typing import Any
 
 import ipywidgets as widgets
 from IPython.display import display
 
-from ..figure import Figure
 from .picture import WIDTH, png
+from .still import Showable, markup, note
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+# Once its kernel has gone, JupyterLab shows a widget as "model not found", whatever else the
+# output holds. So a hidden picture follows each widget, and takes the place of a dead one.
+DEAD = f".jp-OutputArea-child:has([data-mime-type='{WIDGET}']):not(:has(.widget-vbox))"
+STAND_IN = (
+    f"<style>{DEAD}:has(+ * .minigrad-still) {{ display: none }} "
+    f"{DEAD} + * .minigrad-still {{ display: block !important }}</style>"
+)
 
 
-def display_figure(figure: Figure) -> None:
-    spec = figure.spec()
-    picture = png(spec["scene"])
-    encoded = base64.b64encode(picture).decode()
-    bundle = {"text/plain": figure.alt, "image/png": encoded, "text/html": markup(spec, encoded)}
-    if figure.controls or spec["scene"]["steps"]:
-        view = {"version_major": 2, "version_minor": 0}
-        view["model_id"] = Player(figure, spec, picture).box.model_id
-        bundle["application/vnd.jupyter.widget-view+json"] = view  # type: ignore[assignment]
+def display_figure(figure: Showable) -> None:
+    scene = figure.scene()
+    picture = png(scene)
+    bundle: dict[str, Any] = {"text/plain": figure.alt}
+    bundle["image/png"] = base64.b64encode(picture).decode()
+    if figure.controls or scene["steps"]:  # no HTML here, or Colab would show it instead
+        model = Player(figure, scene, picture).box.model_id
+        bundle[WIDGET] = {"version_major": 2, "version_minor": 0, "model_id": model}
+    else:
+        bundle["text/html"] = markup(figure, scene, picture)
     display(bundle, metadata={"image/png": {"width": WIDTH}}, raw=True)
-
-
-def markup(spec: dict[str, Any], encoded_png: str) -> str:
-    """The figure as a still picture, with the JSON from which the site brings it to life."""
-    data = json.dumps(spec, allow_nan=False, separators=(",", ":")).replace("<", "\\u003c")
-    return (
-        f'<figure class="live"><img src="data:image/png;base64,{encoded_png}" '
-        f'alt="{html.escape(spec["alt"])}" width="{WIDTH}">'
-        f'<p class="note">{html.escape(note(spec["scene"]))}</p>'
-        f"<figcaption>{html.escape(spec['caption'])}</figcaption>"
-        f'<script type="application/json">{data}</script></figure>'
-    )
-
-
-def note(scene: dict[str, Any], step: int | None = None) -> str:
-    if step is None:
-        step = scene["steps"]["first"] if scene["steps"] else 0
-    return scene["notes"][min(step, len(scene["notes"]) - 1)]
+    if WIDGET in bundle:
+        hidden = (
+            f'<div class="minigrad-still" style="display:none">{markup(figure, scene, picture)}'
+        )
+        display({"text/html": f"{hidden}</div>{STAND_IN}", "text/plain": ""}, raw=True)
 
 
 class Player:
     """A figure's widgets. A control computes a new scene; the step slider only redraws it."""
 
-    def __init__(self, figure: Figure, spec: dict[str, Any], picture: bytes) -> None:
-        self.figure, self.scene = figure, spec["scene"]
-        self.inputs = {name: _inputs(control) for name, control in spec["controls"].items()}
+    def __init__(self, figure: Showable, scene: dict[str, Any], picture: bytes) -> None:
+        self.figure, self.scene = figure, scene
+        self.inputs = {name: _inputs(control.data()) for name, control in figure.controls.items()}
         self.image = widgets.Image(value=picture, layout={"width": "100%", "margin": "0"})
         self.note = widgets.HTML(_paragraph(note(self.scene)))
         self.step = widgets.SelectionSlider(options=[0], **_look())

@@ -1,5 +1,5 @@
 // node build.js FOLDER WHEEL: bundle the page's scripts and fonts, and put Pyodide beside them.
-import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { build } from "esbuild";
 
@@ -9,22 +9,23 @@ const shared = { outdir, bundle: true, minify: true, metafile: true, target: "es
 // A classic script, because a page opened from a file may not load modules.
 const page = await build({
   ...shared,
-  entryPoints: ["src/main.ts", "src/fonts.css"],
+  entryPoints: ["src/main.ts", "src/prose.ts", "src/markdown.ts", "src/fonts.css"],
   format: "iife",
   loader: { ".woff2": "file" },
 });
+
+const pyodide = "../node_modules/pyodide";
+const fetched = ["pyodide.asm.wasm", "pyodide-lock.json", "python_stdlib.zip"];
+for (const name of ["pyodide.mjs", "pyodide.asm.mjs", ...fetched]) {
+  copyFileSync(join(pyodide, name), join(outdir, name));
+}
+const sizes = [...fetched, wheel, "minigrad.zip"].map((name) => statSync(join(outdir, name)).size);
 await build({
   ...shared,
   entryPoints: ["src/python/worker.ts"],
   format: "esm",
-  define: { NUMPY_WHEEL: JSON.stringify(wheel) },
+  define: { NUMPY_WHEEL: JSON.stringify(wheel), BYTES: `${sizes.reduce((a, b) => a + b)}` },
 });
-
-const pyodide = "../node_modules/pyodide";
-const runtime = ["pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "pyodide-lock.json"];
-for (const name of [...runtime, "python_stdlib.zip"]) {
-  copyFileSync(join(pyodide, name), join(outdir, name));
-}
 
 // The site hands out copies of these packages, so it hands out their licences too.
 const folders = Object.keys(page.metafile.inputs).flatMap(

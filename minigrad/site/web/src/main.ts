@@ -1,8 +1,12 @@
-// Bring a page to life: its figures first, then its editors, and Python last, in the background.
+// Bring a page to life: its figures first, then its cells, and Python last, in the background.
 
-import { makeExercise } from "./editor/exercise";
+import "./prose";
 import { Figure } from "./figure/figure";
+import { setUpDesk } from "./notebook/desk";
+import { Notebook } from "./notebook/notebook";
+import { sheet } from "./notebook/sheet";
 import { python } from "./python/client";
+import { showLongWork } from "./python/status";
 
 const figures = new Map<Element, Figure>();
 for (const element of document.querySelectorAll<HTMLElement>("figure.live")) {
@@ -16,7 +20,9 @@ for (const element of document.querySelectorAll<HTMLElement>("figure.live")) {
     reportError(error);
   }
 }
-for (const cell of document.querySelectorAll<HTMLElement>(".tag_exercise")) makeExercise(cell);
+const notebook = new Notebook();
+if (sheet.handout) setUpDesk(notebook, sheet.handout);
+showLongWork();
 
 // The landing page opens on a run in motion, once.
 const calm = matchMedia("(prefers-reduced-motion: reduce)").matches;
@@ -38,6 +44,8 @@ python.watch(() => {
 });
 
 const { connection } = navigator as { connection?: { saveData: boolean } };
-if (document.querySelector(".status") && !connection?.saveData) {
-  addEventListener("load", () => python.start());
+if (notebook.cells.size && !connection?.saveData) {
+  const start = () => python.state === "idle" && python.start();
+  addEventListener("load", start);
+  setTimeout(start, 4000); // one font or picture that never arrives would hold back `load`
 }

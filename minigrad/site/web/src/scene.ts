@@ -84,7 +84,7 @@ export type Control = { label: string } & (
 export type Value = Control["value"];
 export type Values = Record<string, Value>;
 
-/** `Figure.spec()`. A figure that the editor made has no module: it is in the worker already. */
+/** `Figure.spec()`. A figure that a cell has just made has no module. */
 export interface Spec {
   module?: string;
   caption: string;

@@ -88,6 +88,7 @@ function toggle(name: string, control: Of<"toggle">, change: Change): Input<bool
     element,
     show(value) {
       input.checked = value;
+      element.classList.toggle("chosen", value);
     },
   };
 }
@@ -102,7 +103,10 @@ function segments(name: string, control: Of<"choice">, change: Change): Input<st
   return {
     element: html("div", group, html("span", {}, control.label), html("div", {}, ...options)),
     show(value) {
-      for (const input of inputs) input.checked = input.value === value;
+      for (const input of inputs) {
+        input.checked = input.value === value;
+        input.parentElement?.classList.toggle("chosen", input.checked);
+      }
     },
   };
 }

@@ -2,7 +2,8 @@
 
 import { button, html, say } from "../dom";
 import { python } from "../python/client";
-import { pythonStatus } from "../python/status";
+import type { Recipe } from "../python/protocol";
+import { pythonStatus, pythonTrouble } from "../python/status";
 import { fieldsOf, type Pair, type Scene, type Spec, type Value, type Values } from "../scene";
 import { type Input, makeInput } from "./controls";
 import { inBox, linked, linkTo } from "./link";
@@ -20,15 +21,16 @@ export class Figure {
   private first: Values;
   private values: Values;
   private drawn: { scene: Scene; values: Values };
-  private waiting = false;
+  private catchingUp: Promise<void> | undefined;
   private linkedStep: number | null = null;
-  private knownTo = 0; // which start of Python has this figure's recipe
+  private warmFor = 0; // which start of Python has computed this figure
 
-  /** `name` is what the worker calls this figure. */
+  /** `name` is what the worker calls this figure, and `recipe` is how it can make it again. */
   constructor(
     private element: HTMLElement,
     private spec: Spec,
     private name = element.id,
+    private recipe: Recipe = { ...spec, scene: undefined },
   ) {
     const controls = Object.entries(spec.controls);
     this.first = Object.fromEntries(controls.map(([name, { value }]) => [name, value]));
@@ -44,7 +46,9 @@ export class Figure {
     }
     if (toggles.children.length) this.form.append(toggles);
     element.replaceChildren(
-      ...(controls.length ? [html("form", { autocomplete: "off" }, this.form)] : []),
+      ...(controls.length
+        ? [html("form", { autocomplete: "off" }, this.form), pythonTrouble()]
+        : []),
       this.stage.element,
       this.player.element,
       this.note,
@@ -52,12 +56,13 @@ export class Figure {
       this.tools(),
       html("figcaption", {}, spec.caption),
     );
+    element.classList.add("staged");
     element.addEventListener("submit", (event) => event.preventDefault());
     this.draw(spec.scene, this.first);
     this.set(this.first);
     if (controls.length) python.watch(() => this.followPython());
 
-    const link = linked(element.id, spec.controls);
+    const link = spec.module && linked(element.id, spec.controls);
     if (link) {
       this.linkedStep = link.step;
       this.set(link.values);
@@ -66,7 +71,8 @@ export class Figure {
 
   /** Compute the first scene again and drop it, so that the first move finds Python warm. */
   warmUp() {
-    if (this.inputs.size && !this.knownTo && !this.waiting) void this.ask(() => this.first);
+    if (this.inputs.size && this.warmFor !== python.starts && !this.catchingUp)
+      void this.ask(() => this.first);
   }
 
   private change(name: string, value: Value) {
@@ -79,52 +85,70 @@ export class Figure {
     this.values = values;
     for (const [name, value] of Object.entries(values)) this.inputs.get(name)?.show(value);
     this.stage.placeHandles(values);
-    if (!this.waiting) void this.catchUp();
+    this.follow();
+  }
+
+  /** Whether the drawing is of other settings than the controls show. */
+  private get behind() {
+    return !same(this.drawn.values, this.values);
+  }
+
+  /** While Python is out of action the settings wait, and are drawn when it is back. */
+  private follow() {
+    if (this.catchingUp) return;
+    if (this.behind && python.state !== "failed") {
+      this.element.setAttribute("aria-busy", "true");
+      // It starts a moment later, because starting Python calls this again.
+      this.catchingUp = Promise.resolve().then(() => this.catchUp());
+    } else this.rest();
   }
 
   /** Only one request is ever out, and it takes the values of the moment when its turn comes. */
   private async catchUp() {
     let asked = this.drawn.values;
-    this.report("");
-    while (!same(asked, this.values)) {
-      this.setWaiting(true);
+    while (!same(asked, this.values) && python.state !== "failed") {
       const scene = await this.ask(() => {
         asked = this.values;
         return asked;
       });
       if (scene) this.draw(scene, asked);
-      else if (python.state === "failed") this.set(this.drawn.values);
-      if (python.state === "failed") break;
     }
-    if (this.linkedStep !== null) this.player.seek(this.linkedStep);
-    this.linkedStep = null;
-    this.setWaiting(false);
+    this.catchingUp = undefined;
+    this.rest();
   }
 
-  private async ask(values: () => Values): Promise<Scene | undefined> {
+  private rest() {
+    this.element.setAttribute("aria-busy", "false");
+    this.element.classList.toggle("behind", this.behind);
+    if (this.behind || this.linkedStep === null) return;
+    this.player.seek(this.linkedStep);
+    this.linkedStep = null;
+  }
+
+  private async ask(values: () => Values, recipe?: Recipe): Promise<Scene | undefined> {
     let grids = new Map<string, (number | null)[][]>();
-    const { scene, error } = await python.ask(() => {
-      const { scene: _, ...recipe } = this.spec;
-      const introduce = recipe.module && this.knownTo !== python.starts;
-      grids = new Map(fieldsOf(this.drawn.scene).map(({ key, z }) => [key, z]));
-      const request = { figure: this.name, values: values(), fields: [...grids.keys()] };
-      return { kind: "scene", ...request, ...(introduce && { recipe }) };
+    const { scene, error, unknown } = await python.ask({
+      words: "Drawing a figure",
+      request: () => {
+        grids = new Map(fieldsOf(this.drawn.scene).map(({ key, z }) => [key, z]));
+        const fields = [...grids.keys()];
+        return { kind: "scene", figure: this.name, values: values(), fields, recipe };
+      },
     });
+    if (unknown) return this.ask(values, this.recipe);
     this.report(python.state === "failed" ? "" : (error?.words ?? ""), true);
     if (!scene) return undefined;
-    this.knownTo = python.starts;
+    this.warmFor = python.starts;
     for (const field of fieldsOf(scene)) field.z = grids.get(field.key) ?? field.z;
     return scene;
   }
 
-  private setWaiting(waiting: boolean) {
-    this.waiting = waiting;
-    this.element.setAttribute("aria-busy", `${waiting}`);
-  }
-
   private followPython() {
+    const wasOut = this.form.disabled;
     this.form.disabled = python.state === "failed";
+    if (this.form.disabled === wasOut) return;
     this.stage.allowMoves(!this.form.disabled);
+    if (wasOut) this.follow();
   }
 
   private draw(scene: Scene, values: Values) {
@@ -158,30 +182,38 @@ export class Figure {
 
   private tools() {
     const adjustable = this.inputs.size > 0 || this.spec.scene.steps !== null;
-    const linkable = adjustable && this.element.id !== "";
-    const save = () =>
-      savePicture(this.drawn.scene, this.player.step, this.element.id || "figure").catch((error) =>
-        this.report(`The picture could not be saved: ${error}`, true),
-      );
+    const linkable = adjustable && this.spec.module; // a link cannot carry a reader's results
     return html(
       "div",
       { class: "tools" },
       ...(this.inputs.size ? [pythonStatus()] : []),
       ...(adjustable ? [button("reset", "Reset", () => this.reset())] : []),
-      button("save", "Save picture", save),
+      button("save", "Save picture", () => this.save()),
       ...(linkable ? [button("link", "Copy link", () => this.copyLink())] : []),
     );
   }
 
+  private async save() {
+    if (this.catchingUp) this.report("The picture will be saved as soon as it has been drawn.");
+    await this.catchingUp;
+    try {
+      if (this.behind) throw new Error("it has not been drawn with these settings.");
+      await savePicture(this.drawn.scene, this.player.step, this.element.id || "figure");
+    } catch (error) {
+      this.report(`The picture was not saved: ${(error as Error).message}`, true);
+    }
+  }
+
   private reset() {
     this.linkedStep = null;
+    this.report("");
     this.player.reset();
     this.draw(this.spec.scene, this.first);
     this.set(this.first);
   }
 
   private async copyLink() {
-    const step = this.drawn.scene.steps ? this.player.step : null;
+    const step = this.drawn.scene.steps ? (this.linkedStep ?? this.player.step) : null;
     const link = linkTo(this.element.id, this.values, step);
     try {
       await navigator.clipboard.writeText(link);

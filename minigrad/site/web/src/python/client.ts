@@ -1,29 +1,39 @@
-// The page's one Python. It takes requests in turn, and is replaced if one never ends.
+// The page's one Python. It takes requests in turn, and is replaced to stop one.
 
-import type { Answer, Message, Output, Request } from "./protocol";
+import type { Answer, Event, Message, Request } from "./protocol";
 
-const TIME_LIMIT = 20; // seconds
+const PATIENCE = 12_000; // milliseconds without a byte, after which loading counts as stalled
 const script = document.currentScript as HTMLScriptElement;
 
-interface Job {
+export interface Job {
   /** Called when the job's turn comes, so that it can ask for the latest thing. */
   request: () => Request;
-  onOutput?: (output: Output) => void;
+  /** What the reader is told if it takes a while. */
+  words: string;
+  onEvent?: (event: Event) => void;
+  stop?: AbortSignal;
+}
+
+interface Turn {
+  job: Job;
   finish: (answer: Answer) => void;
+  began: number;
 }
 
 class Python {
-  state: "idle" | "loading" | "ready" | "failed" = "idle";
+  state: "idle" | "loading" | "stalled" | "ready" | "failed" = "idle";
+  /** How much of it has been downloaded. */
+  percent = 0;
   /** Why it failed. */
   reason = "";
   starts = 0;
+  current: Turn | undefined;
   private worker: Worker | undefined;
-  private queue: Job[] = [];
-  private current: Job | undefined;
+  private queue: Turn[] = [];
   private timer = 0;
   private watchers: (() => void)[] = [];
 
-  /** Call `watcher` now, and whenever the state changes. */
+  /** Call `watcher` now, and whenever the state or the percentage changes. */
   watch(watcher: () => void) {
     this.watchers.push(watcher);
     watcher();
@@ -42,64 +52,74 @@ class Python {
       event.preventDefault();
       this.receive({ broken: event.message ?? "worker.js could not be downloaded" });
     };
-    this.enter("loading");
+    this.loaded(0);
+  }
+
+  /** Whatever is waiting goes on waiting, for the new Python. */
+  restart() {
+    this.end();
+    this.start();
   }
 
   /** Never rejects: whatever goes wrong is the answer's `error`. */
-  ask(request: Job["request"], onOutput?: Job["onOutput"], stop?: AbortSignal): Promise<Answer> {
+  ask(job: Job): Promise<Answer> {
     return new Promise((finish) => {
-      const job = { request, onOutput, finish };
-      stop?.addEventListener("abort", () => this.abandon(job, "Stopped."));
-      this.queue.push(job);
+      const turn = { job, finish, began: 0 };
+      job.stop?.addEventListener("abort", () => this.stop(turn));
+      this.queue.push(turn);
       this.start();
       this.next();
     });
   }
 
+  /** Static hosts do not allow the shared memory that an interrupt needs, so Python restarts. */
+  stop(turn: Turn, words = "Stopped.") {
+    this.queue = this.queue.filter((other) => other !== turn);
+    turn.finish({ error: { words }, cutShort: true });
+    if (turn === this.current) this.restart();
+  }
+
   private next() {
     if (this.state !== "ready" || this.current) return;
-    const job = this.queue.shift();
-    if (!job) return;
-    const words = `Stopped after ${TIME_LIMIT} seconds. Is there a loop that never ends?`;
-    this.current = job;
-    this.timer = setTimeout(() => this.abandon(job, words), 1000 * TIME_LIMIT);
-    this.worker?.postMessage(JSON.stringify(job.request()));
+    this.current = this.queue.shift();
+    if (!this.current) return;
+    this.current.began = performance.now();
+    this.worker?.postMessage(JSON.stringify(this.current.job.request()));
   }
 
   private receive(message: Message) {
-    if ("ready" in message) this.enter("ready");
-    else if ("output" in message) this.current?.onOutput?.(JSON.parse(message.output));
+    if ("loaded" in message) this.loaded(message.loaded);
+    else if ("ready" in message) {
+      clearTimeout(this.timer);
+      this.enter("ready");
+    } else if ("event" in message) this.current?.job.onEvent?.(JSON.parse(message.event));
     else if ("answer" in message) {
       this.current?.finish(JSON.parse(message.answer));
-      this.release();
-    } else if (this.current) this.abandon(this.current, `Python crashed: ${message.broken}`);
+      this.current = undefined;
+    } else if (this.current) this.stop(this.current, `Python crashed: ${message.broken}`);
     else this.fail(message.broken);
     this.next();
   }
 
-  /** Static hosts do not allow the shared memory that an interrupt needs, so Python restarts. */
-  private abandon(job: Job, words: string) {
-    this.queue = this.queue.filter((other) => other !== job);
-    job.finish({ error: { words } });
-    if (job !== this.current) return;
-    this.end();
-    this.start();
+  /** A stalled download is left running, since it may yet come through. */
+  private loaded(fraction: number) {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.enter("stalled"), PATIENCE);
+    const before = this.percent;
+    this.percent = Math.min(Math.floor(100 * fraction), 100);
+    if (this.state !== "loading" || this.percent !== before) this.enter("loading");
   }
 
   private fail(reason: string) {
     this.end();
     this.reason = `Python cannot run: ${reason}.`;
     this.enter("failed");
-    for (const job of this.queue.splice(0)) job.finish({ error: { words: this.reason } });
-  }
-
-  private release() {
-    clearTimeout(this.timer);
-    this.current = undefined;
+    for (const turn of this.queue) this.stop(turn, this.reason);
   }
 
   private end() {
-    this.release();
+    clearTimeout(this.timer);
+    this.current = undefined;
     this.worker?.terminate();
     if (this.worker) this.worker.onmessage = null;
     this.worker = undefined;

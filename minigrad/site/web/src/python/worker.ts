@@ -1,14 +1,34 @@
-// The web worker: start Python, then hand each request to minigrad/site/worker.py.
+// The web worker: start Python, then hand each request to minigrad/site/live/worker.py.
 
 import type { loadPyodide } from "pyodide";
 import type { Message } from "./protocol";
 
 declare const NUMPY_WHEEL: string;
+declare const BYTES: number;
 
 const beside = (name: string) => new URL(name, import.meta.url).href;
 const send = (message: Message) => postMessage(message);
-const broken = (error: unknown) =>
-  send({ broken: `${(error as Error).message}`.trim().split("\n").at(-1) ?? "" });
+
+function broken(error: unknown) {
+  const words = `${(error as Error).message}`.trim().split("\n").at(-1) ?? "";
+  // Each browser has its own words for a script that it could not import, and a long address.
+  const script = /imported module|module script/i.test(words);
+  const name = words.match(/[\w.]+\.mjs/)?.[0] ?? "a script";
+  send({ broken: script ? `${name} could not be downloaded` : words });
+}
+
+let received = 0;
+
+/** A response's body, with news of each piece as it arrives. */
+async function counted({ body }: Response) {
+  const [reader, pieces] = [body?.getReader(), [] as BlobPart[]];
+  for (let piece = await reader?.read(); piece?.value; piece = await reader?.read()) {
+    pieces.push(piece.value);
+    received += piece.value.length;
+    send({ loaded: received / BYTES });
+  }
+  return new Blob(pieces).arrayBuffer();
+}
 
 // Pyodide only logs a failed download, and then waits for ever. The page needs to hear of it.
 const plainFetch = fetch;
@@ -18,7 +38,7 @@ globalThis.fetch = async (address, options) => {
     const response = await plainFetch(address, options);
     if (!response.ok) throw new Error(`status ${response.status}`);
     const headers = name.endsWith(".wasm") ? { "Content-Type": "application/wasm" } : undefined;
-    return new Response(await response.arrayBuffer(), { headers });
+    return new Response(await counted(response), { headers });
   } catch (error) {
     send({ broken: `${name} could not be downloaded` });
     throw error;
@@ -34,11 +54,11 @@ async function start() {
   });
   const extractDir = pyodide.runPython("import site; site.getsitepackages()[0]");
   pyodide.unpackArchive(await (await minigrad).arrayBuffer(), "zip", { extractDir });
-  const answer = pyodide.pyimport("minigrad.site.worker").answer;
+  const answer = pyodide.pyimport("minigrad.site.live.worker").answer;
   globalThis.fetch = plainFetch;
   addEventListener("message", ({ data }) => {
     try {
-      send({ answer: answer(data, (output: string) => send({ output })) });
+      send({ answer: answer(data, (event: string) => send({ event })) });
     } catch (error) {
       broken(error);
     }

@@ -1,0 +1,162 @@
+"""Run a cell as Run All would, without running again what has not changed."""
+
+import ast
+import linecache
+import random
+import zlib
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ...course.source_code import plain_python
+from .contents import Contents
+from .names import RANDOM
+from .plan import Cell, Plan
+
+FILE = "your code "  # how the file name of a cell starts
+GONE = object()  # the value of a name that a cell deleted
+
+# Surrounds the run of one cell: the plan, the cell's position, and how many cells wait after it.
+Watcher = Callable[[Plan, int, int], AbstractContextManager[Any]]
+
+
+class Blocked(Exception):
+    """A cell cannot run, because the one that this names has failed."""
+
+
+@dataclass(eq=False)
+class Result:
+    """What one run of a cell left behind."""
+
+    version: str
+    made_from: list["Result | None"]
+    names: dict[str, Any] = field(default_factory=dict)
+    generators: Any = None
+    changed_by: dict[str, "Result"] = field(default_factory=dict)
+
+
+class Session:
+    """One namespace, which is laid out afresh for every run from the results that still hold."""
+
+    def __init__(self) -> None:
+        self.namespace: dict[str, Any] = {}
+        self.results: dict[str, Result] = {}
+        self.changes: dict[str, set[str]] = {}
+
+    def plan(self, cells: Sequence[Cell]) -> Plan:
+        return Plan(cells, self.changes)
+
+    def run(self, cells: Sequence[Cell], k: int, watch: Watcher) -> None:
+        """Run cell k after what it needs. Raises its error, or Blocked for an earlier cell's."""
+        while suspects := (plan := self.plan(cells)).suspects(k):
+            with suppress(BaseException):  # `watch` has seen it, and cell k may not need this cell
+                self.run(cells, suspects[0], watch)
+            self.changes.setdefault(plan.versions[suspects[0]], set())
+        redo = self._to_redo(plan, k)
+        for done, j in enumerate(redo, start=1):
+            try:
+                with watch(plan, j, len(redo) - done):
+                    self._run_one(plan, j)
+            except BaseException as error:  # a reader may well call exit()
+                raise error if j == k else Blocked(cells[j].name) from None
+
+    def enter(self, names: dict[str, Any]) -> None:
+        """Functions look up their globals in the one dictionary, so it is refilled in place."""
+        self.namespace.clear()
+        self.namespace.update(names)
+
+    def _results(self, plan: Plan, k: int) -> list[Result | None]:
+        return [self.results.get(plan.cells[j].name) for j in sorted(plan.needs[k])]
+
+    def _to_redo(self, plan: Plan, k: int) -> list[int]:
+        redo = {k}
+        while more := {j for j in plan.needs[k] - redo if not self._holds(plan, j, k, redo)}:
+            redo |= more
+        return sorted(redo)
+
+    def _holds(self, plan: Plan, j: int, k: int, redo: set[int]) -> bool:
+        """Whether cell j's last result is what each of the cells in `redo` should find."""
+        result = self.results.get(plan.cells[j].name)
+        if not result or result.version != plan.versions[j] or plan.needs[j] & redo:
+            return False
+        users = [i for i in redo if j in plan.needs[i]]
+        return result.made_from == self._results(plan, j) and all(
+            changer in self._results(plan, i)
+            for changer in result.changed_by.values()
+            for i in users
+        ) and not {plan.cells[i].name for i in redo} & result.changed_by.keys()  # fmt: skip
+
+    def _run_one(self, plan: Plan, k: int) -> None:
+        name, names = plan.cells[k].name, plan.names[k]
+        self.results.pop(name, None)
+        self._lay_out(plan, k)
+        result, before = Result(plan.versions[k], self._results(plan, k)), dict(self.namespace)
+        used = {plan.cells[j].name: self.results[plan.cells[j].name] for j in plan.needs[k]}
+        contents = {cell: Contents(theirs.names.values()) for cell, theirs in used.items()}
+        try:
+            _execute(plan.cells[k].source, self.namespace)
+        finally:  # a cell that fails halfway has still changed things
+            changed = {c for c in used if not Contents(used[c].names.values()).same_as(contents[c])}
+            for cell in changed:
+                used[cell].changed_by[name] = result
+            rebound = {
+                x for x in before | self.namespace if self._now(x) is not before.get(x, GONE)
+            }
+            # A function can rebind a global, on behalf of a cell that never mentions it.
+            unforeseen = rebound - names.binds - names.imports.keys()
+            changed |= {
+                plan.cells[j].name for j in plan.needs[k] if plan.names[j].binds & unforeseen
+            }
+            self.changes[result.version] = changed
+        bound = (rebound | names.binds) - {"__builtins__", "__warningregistry__"}
+        result.names = {x: self._now(x) for x in bound}
+        if RANDOM in names.binds:
+            result.generators = random.getstate(), np.random.get_state()
+        self.results[name] = result
+
+    def _now(self, name: str) -> Any:
+        return self.namespace.get(name, GONE)
+
+    def _lay_out(self, plan: Plan, k: int) -> None:
+        """The names that cell k needs, and all the imports above it."""
+        names: dict[str, Any] = {"__name__": "__main__"}
+        for j in plan.above(k):
+            for statement in plan.names[j].imports.values():
+                with suppress(Exception):  # its own cell says so
+                    exec(statement, names)
+            if j in plan.needs[k]:
+                result = self.results[plan.cells[j].name]
+                names |= result.names
+                if result.generators:
+                    random.setstate(result.generators[0])
+                    np.random.set_state(result.generators[1])
+            else:  # an older value under the same name would be a wrong one
+                names |= dict.fromkeys(plan.names[j].binds & plan.names[j].surely_binds, GONE)
+        self.enter({name: value for name, value in names.items() if value is not GONE})
+
+
+def _execute(source: str, namespace: dict[str, Any]) -> None:
+    """As Jupyter runs a cell: a last expression shows its value, unless a semicolon follows."""
+    file = f"{FILE}{zlib.crc32(source.encode(errors='replace'))}"
+    linecache.cache[file] = (len(source), None, f"{source}\n".splitlines(keepends=True), file)
+    code = plain_python(source)
+    if code != source:
+        print("Lines that start with % or ! work only in Jupyter, and are skipped here.")
+    tree = ast.parse(code, file)
+    last = tree.body[-1] if tree.body else None
+    if not isinstance(last, ast.Expr) or _ends_in_semicolon(code, last):
+        exec(compile(tree, file, "exec"), namespace)
+        return
+    tree.body.pop()
+    exec(compile(tree, file, "exec"), namespace)
+    value = eval(compile(ast.Expression(last.value), file, "eval"), namespace)
+    if value is not None:
+        print(repr(value))
+
+
+def _ends_in_semicolon(code: str, last: ast.stmt) -> bool:
+    line = code.split("\n")[(last.end_lineno or 1) - 1]
+    return line.encode()[last.end_col_offset :].lstrip().startswith(b";")

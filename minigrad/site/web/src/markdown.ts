@@ -1,0 +1,12 @@
+// The preview of a written answer. HTML in it stays text, and it can load no picture.
+
+import katex from "@vscode/markdown-it-katex";
+import MarkdownIt from "markdown-it";
+
+// A CommonJS module, whose own default export arrives one level down.
+const maths = (katex as unknown as { default: typeof katex }).default;
+const markdown = new MarkdownIt({ html: false })
+  .disable("image")
+  .use(maths, { output: "mathml", throwOnError: false, strict: false, enableBareBlocks: true });
+
+globalThis.renderMarkdown = (text) => markdown.render(text);
