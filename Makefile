@@ -33,7 +33,7 @@ test-site: .venv/has-test site
 	$(PYTEST) --dist loadgroup tests/site
 
 # Installs the package in new environments, so it needs a package index. CI runs it.
-test-install: .venv/has-test
+test-install: .venv/has-test site
 	$(BIN)/pytest -q tests/install
 
 bench: .venv/has-test .venv-peers/has-peers site

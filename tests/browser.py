@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -60,6 +60,10 @@ class _Handler(SimpleHTTPRequestHandler):
             return self.send_error(404)
         self.path = self.path[len(SUB_PATH) - 1 :]
         return super().send_head()
+
+    def handle(self):
+        with suppress(ConnectionError):  # a reader may leave in the middle of a download
+            super().handle()
 
     def log_message(self, *args):
         pass

@@ -20,6 +20,8 @@ NUDGE = """async (box, key) => {
   return performance.now() - start;
 }"""
 
+IDLE = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+
 
 @contextmanager
 def jupyterlab(browser, notebook):
@@ -52,10 +54,7 @@ def jupyterlab(browser, notebook):
                 page = browser.new_page(viewport={"width": 1300, "height": 1000})
                 page.set_default_timeout(120_000)
                 page.goto(f"{_address(home, lab)}lab/tree/{notebook.name}?token={token}")
-                page.wait_for_function(
-                    "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-                    "?.status === 'idle'"
-                )
+                page.wait_for_function(IDLE)
                 page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
                 yield page
                 page.close()
@@ -70,6 +69,20 @@ def _address(home, lab):
         assert lab.poll() is None, "JupyterLab stopped as it started"
         time.sleep(0.1)
     raise TimeoutError("JupyterLab did not start")
+
+
+def save_and_reopen(page):
+    """As on the next day: the file is saved, and its kernel has gone."""
+    page.evaluate(
+        """async () => {
+          const { context, sessionContext } = jupyterapp.shell.currentWidget;
+          await context.save();
+          await sessionContext.shutdown();
+          await context.save();
+        }"""
+    )
+    page.reload()
+    page.wait_for_function(IDLE)
 
 
 def figures(page):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from copy import copy
 from functools import cache
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ from playwright.sync_api import expect
 
 SITE = Path(os.environ.get("MINIGRAD_SITE", Path(__file__).parents[1] / "_build/html")).resolve()
 HOME, CHAPTER = "book/index.html", "book/01-gradient-descent.html"
-PATIENCE = 90_000  # milliseconds: only a hang should fail, never a busy machine
+PATIENCE = 40_000  # milliseconds: only a hang should fail, never a busy machine
 expect.set_options(timeout=PATIENCE)
 
 # Keep what the page asks of its workers, and what they answer.
@@ -44,6 +45,13 @@ def specs(page):
     pattern = r'<figure class="live" id="([^"]+)".*?"application/json">(.*?)</script></figure>'
     found = re.findall(pattern, (SITE / page).read_text("utf-8"), re.DOTALL)
     return {name: json.loads(spec) for name, spec in found}
+
+
+@cache
+def cells(page):
+    """The page's cells, as the build describes them to its script."""
+    found = re.search(r'id="sheet">(.*?)</script>', (SITE / page).read_text("utf-8"), re.DOTALL)
+    return json.loads(found[1])["cells"] if found else []
 
 
 class Reader:
@@ -104,7 +112,37 @@ class Reader:
         return LiveFigure(self.page.locator(f"[id='{name}']"))
 
     def exercise(self, index=0):
-        return Exercise(self.page.locator(".tag_exercise").nth(index))
+        return Cell(self.page.locator(".tag_exercise").nth(index))
+
+    def cell(self, name):
+        """By its id in the notebook."""
+        return Cell(self.page.locator(f"[id='in-{name}']"))
+
+    def cell_with(self, code):
+        """The first of the book's cells that holds this code."""
+        page = urlsplit(self.page.url).path.removeprefix(urlsplit(self.address).path)
+        return self.cell(next(c["id"] for c in cells(page) if code in c["source"]))
+
+    def press(self, words):
+        self.page.get_by_role("button", name=words, exact=True).first.click()
+
+    def download(self, words):
+        with self.page.expect_download() as download:
+            self.page.get_by_text(words, exact=True).first.click()
+        return download.value
+
+    def upload(self, words, path):
+        """Choose a file, and give the notice that follows."""
+        self.page.evaluate("document.querySelector('.notice')?.remove()")
+        with self.page.expect_file_chooser() as chooser:
+            self.press(words)
+        chooser.value.set_files(path)
+        return self.page.locator(".notice").inner_text()
+
+    def second_tab(self):
+        other = copy(self)
+        other.page = self.context.new_page()
+        return other
 
 
 class LiveFigure:
@@ -119,7 +157,9 @@ class LiveFigure:
         self.element.get_by_role("button", name=words).click()
 
     def reset(self):
-        self.node.evaluate("figure => figure.querySelector('.tools .reset').parentNode.click()")
+        self.node.evaluate(
+            "figure => figure.querySelector('.tools > button > .reset').parentNode.click()"
+        )
 
     def set(self, name, control, value):
         """Move a control, much faster than a click can. A point can go only to a corner."""
@@ -167,17 +207,40 @@ class LiveFigure:
     def exchanges(self):
         """This figure's requests so far, each with its answer."""
         found = self.node.evaluate(
-            "({id}) => exchanges.filter(x => JSON.parse(x.request).figure === id && x.answer)"
+            "({id}) => exchanges.filter(x => JSON.parse(x.request).figure === id"
+            " && x.answer && !JSON.parse(x.answer).unknown)"
         )
         return [(json.loads(x["request"]), json.loads(x["answer"])) for x in found]
 
 
-class Exercise:
+class Cell:
     def __init__(self, element):
         self.element = element
         self.editor, self.output = element.locator(".cm-content"), element.locator(".cell_output")
+        self.verdict, self.old = element.locator(".verdict"), element.locator(".old")
+
+    def press(self, words):
+        self.element.get_by_role("button", name=words, exact=True).first.click()
+
+    def touch(self):
+        if not self.editor.count():
+            self.element.locator(".touch button:has(.edit)").click()
+
+    def text(self):
+        """All of it: an editor keeps only its visible lines in the page."""
+        self.touch()
+        self.editor.press("ControlOrMeta+a")
+        return self.editor.evaluate(
+            """editor => {
+              const clipboardData = new DataTransfer();
+              editor.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true }));
+              return clipboardData.getData("text/plain");
+            }"""
+        )
 
     def write(self, code):
+        """Paste over what is there."""
+        self.touch()
         self.editor.press("ControlOrMeta+a")
         self.editor.evaluate(
             """(editor, code) => {
@@ -188,14 +251,29 @@ class Exercise:
             code,
         )
 
+    def change(self, old, new):
+        text = self.text()
+        assert old in text
+        self.write(text.replace(old, new))
+
+    def add_below(self):
+        self.touch()
+        self.press("Add a cell")
+        name = self.element.page.locator(".cell:has(.cm-focused)").get_attribute("id")
+        return Cell(self.element.page.locator(f"[id='{name}']"))
+
     def start(self, code=None):
         if code is not None:
             self.write(code)
+        if not self.element.locator("button.run").count():
+            self.touch()
         self.element.locator("button.run").click()
 
-    def result(self):
-        expect(self.element).to_have_attribute("aria-busy", "false")
-        return self.output.inner_text()
+    def result(self, patience=PATIENCE):
+        """The output, or why the cell could not run."""
+        expect(self.element).to_have_attribute("aria-busy", "false", timeout=patience)
+        refusal = self.element.locator("> div > .failure:not(.cell_output *)").all_inner_texts()
+        return "".join(refusal) or self.output.inner_text()
 
     def run(self, code=None):
         self.start(code)

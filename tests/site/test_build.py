@@ -56,7 +56,8 @@ def test_without_node_figures_are_still_and_with_it_they_come_to_life(book):
     page = (published / "index.html").read_text("utf-8")
     assert '<img loading="lazy" src="../_images/' in page
     assert "main.js" not in page and "application/json" not in page
-    assert "https://" not in page + (published / "index.ipynb").read_text("utf-8")
+    assert "https://" not in page.replace(notebooks.NOWHERE, "")
+    assert list(published.parent.glob("_static/wheel/minigrad_book-*.whl"))
 
     if not shutil.which("npm"):
         missing("Node.js is not installed.")
@@ -71,14 +72,15 @@ def test_publishing_without_node_is_an_error(book, variable):
     assert code != 0 and "Install Node.js" in log
 
 
-def test_a_repository_gives_a_colab_link_to_a_notebook_that_installs_minigrad(book):
+def test_a_repository_gives_a_colab_link_to_a_notebook_that_installs_minigrad(book, monkeypatch):
     code, log = build(book, node=False, url=REPOSITORY + ".git")
     assert code == 0, log
     link = "https://colab.research.google.com/github/OWNER/NAME/blob/gh-pages/book/index.ipynb"
     assert link in (book / "_build/html/book/index.html").read_text("utf-8")
     notebook = nbformat.read(book / "_build/html/book/index.ipynb", as_version=4)
     nbformat.validate(notebook)
-    assert f"minigrad-book[figures] @ git+{REPOSITORY}" in notebook.cells[0].source
+    assert '= "https://owner.github.io/NAME/"' in notebook.cells[0].source
+    monkeypatch.setenv("MINIGRAD_SITE_ADDRESS", "")  # so that what the cell sets is undone
     exec(TransformerManager().transform_cell(notebook.cells[0].source), {})  # here it does nothing
 
 
@@ -86,6 +88,12 @@ def test_a_repository_gives_a_colab_link_to_a_notebook_that_installs_minigrad(bo
 def test_a_bad_address_is_refused(setting):
     with pytest.raises(ValueError, match=r"repository\.url"):
         notebooks.repository(setting)
+
+
+def test_the_sites_own_address_comes_first_and_a_bad_one_is_refused():
+    assert notebooks.site_address("http://example.org/a", REPOSITORY) == "http://example.org/a/"
+    with pytest.raises(ValueError, match=r"html\.baseurl"):
+        notebooks.site_address('https://example.org/" x', "")
 
 
 def test_only_github_gets_a_colab_link():

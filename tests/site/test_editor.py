@@ -1,5 +1,7 @@
 """Code that a reader writes in the page."""
 
+import string
+
 import pytest
 from playwright.sync_api import expect
 from reader import CHAPTER, LiveFigure, Reader
@@ -23,7 +25,6 @@ welcome.four_optimizers.show(rule=my_rule)
 @pytest.fixture(scope="module")
 def reader(browser, address):
     reader = Reader(browser, address)
-    reader.page.clock.install()
     yield reader.open(CHAPTER)
     assert reader.problems == []
     reader.close()
@@ -44,10 +45,25 @@ def test_typing_and_running_by_keyboard(exercise):
     expect(exercise.element.get_by_role("button", name="Run", exact=True)).to_be_focused()
 
 
-def test_a_last_expression_shows_as_in_jupyter_and_runs_share_no_names(exercise):
-    assert exercise.run("x = 6\nx * 7").strip() == "42"
-    assert "42" not in exercise.run("6 * 7;")
-    assert "NameError" in exercise.run("x")
+def test_every_printable_character_can_be_typed(exercise):
+    characters = string.ascii_letters + string.digits + string.punctuation + " αβε√é"
+    exercise.editor.press("ControlOrMeta+a")
+    exercise.editor.page.keyboard.type(characters)
+    assert exercise.text() == characters
+
+
+def test_a_last_expression_shows_as_in_jupyter_and_a_cell_forgets_its_last_run(exercise):
+    assert exercise.run("six = 6\nsix * 7").strip() == "42"
+    assert "42" not in exercise.run("6 * 7;  # quietly")
+    assert "NameError" in exercise.run("six")
+
+
+def test_an_exercise_has_the_chapters_names_and_can_show_source(exercise):
+    assert exercise.run("len(datasets.penguins()[0]), np.size(y)").strip() == "(342, 342)"
+    code = "from minigrad.lab.source import show_source\nshow_source(optim.Adam.rule, loss)"
+    assert "def loss(W, b, x, y):" in exercise.run(code)
+    assert exercise.output.locator(".nf").all_inner_texts() == ["adam", "loss"]
+    assert "has NumPy, minigrad" in exercise.run("import matplotlib")
 
 
 @pytest.mark.parametrize(
@@ -111,32 +127,50 @@ def test_a_readers_rule_races_and_follows_the_controls(exercise):
     assert "too bold" in figure.error() and "line 8" in figure.error()
 
 
-@pytest.mark.parametrize("by", ["the button", "the clock"])
-def test_an_endless_loop_is_stopped_and_the_page_recovers(reader, exercise, by):
+ENDLESS = "print('begun')\nwhile True:\n    pass"
+
+
+@pytest.mark.parametrize("where", [".tag_exercise", ".activity"])
+def test_an_endless_loop_is_stopped_and_the_page_recovers(reader, exercise, where):
     figure = reader.figure("figure-step-size")
     figure.input("lr").fill("9")
     before = figure.drawing()
-    exercise.start("print('begun')\nwhile True:\n    pass")
+    exercise.start(ENDLESS)
     expect(exercise.output).to_contain_text("begun")
     figure.input("lr").fill("20")  # which has to wait its turn
-    if by == "the button":
-        exercise.element.get_by_role("button", name="Stop").click()
-    else:
-        reader.page.clock.fast_forward(21_000)
+    reader.page.locator(where).get_by_role("button", name="Stop").click()
     assert "Stopped" in exercise.result()
     assert figure.drawing() != before and figure.error() == ""
     assert exercise.run("1 + 1").strip() == "2"
 
 
-def test_a_draft_survives_a_reload_but_does_not_run(reader, exercise):
-    neighbour = reader.exercise(1).editor.text_content()
-    exercise.write("print('my draft')")
-    reader.page.reload()
-    reader.python_is("ready")
-    expect(exercise.editor).to_have_text("print('my draft')")
-    expect(exercise.output).to_be_empty()
-    assert reader.exercise(1).editor.text_content() == neighbour
-    exercise.element.get_by_role("button", name="Start again").click()
-    expect(exercise.editor).to_contain_text("NotImplementedError")
-    exercise.editor.press("ControlOrMeta+z")
-    expect(exercise.editor).to_have_text("print('my draft')")
+def test_a_readers_figure_outlives_other_runs_and_a_stop_elsewhere(reader, exercise):
+    exercise.run(RACE)
+    figure, other = LiveFigure(exercise.output.locator("figure.live")), reader.exercise(1)
+    figure.input("scale").fill("3")
+    at_three = figure.drawing()
+    other.run("BOOST = 50")
+    figure.input("scale").fill("5")
+    assert figure.drawing() != at_three
+    other.start(ENDLESS)
+    expect(other.output).to_contain_text("begun")
+    other.press("Stop")
+    exercise.write("BOOST = 9")  # not run, so the figure is still the old code's
+    figure.input("scale").fill("3")
+    assert figure.drawing() == at_three and figure.error() == ""
+
+
+def test_a_double_click_neither_stops_a_run_nor_takes_back_start_again(exercise):
+    exercise.write("import time\ntime.sleep(1)\nprint('finished')")
+    exercise.element.locator("button.run").dblclick()
+    assert exercise.result().strip() == "finished"
+    exercise.element.get_by_role("button", name="Start again").dblclick()
+    assert "NotImplementedError" in exercise.text()
+
+
+@pytest.mark.parametrize("lines", ["{answer}\n    {stub}", "{stub}\n    {answer}"])
+def test_an_answer_around_the_stubs_last_line_is_told_so(exercise, lines):
+    body = lines.format(answer="w = w - lr * g", stub="raise NotImplementedError")
+    code = f"from minigrad import check\ndef f(w, g, t, lr):\n    {body}\ncheck.gradient_descent(f)"
+    output = exercise.run(code)
+    assert "delete it" in output and "not attempted" not in output

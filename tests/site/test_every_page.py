@@ -1,11 +1,13 @@
-"""Whatever pages, figures and exercises the book has, each of them works in the browser."""
+"""Whatever pages, figures and cells the book has, each of them works in the browser."""
 
 import json
+import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
 from browser import missing
-from reader import CHAPTER, HOME, Reader, pages, specs
+from reader import CHAPTER, HOME, Reader, cells, pages, specs
 
 from minigrad.lab.figure import from_spec
 from minigrad.site import assets
@@ -15,6 +17,12 @@ PAGES = [pytest.param(page, marks=pytest.mark.xdist_group(page)) for page in pag
 CHANNELS = ("x", "y", "x2", "y2", "z")
 # This figure plots rounding error itself, which differs from one maths library to the next.
 ABOUT_ROUNDING = {"figure-nudge"}
+# These print rounding error, or the end of a run that magnifies it. Their words must still agree.
+CHAOTIC = {}
+NUMBER = re.compile(r"[-+]?(?:\d[\d,]*\.?\d*(?:e[-+]?\d+)?|nan|inf)")
+# What an output says, and of each figure, its caption and what it reads out.
+SAYS = """output => [...output.querySelectorAll("pre, .note, figcaption, .failure")]
+  .map(part => part.textContent).join(" ").split(/\\s+/).filter(Boolean).join(" ")"""
 
 
 @pytest.fixture(scope="module", params=PAGES)
@@ -147,18 +155,38 @@ def test_figures_with_inputs_compute_at_every_extreme(name):
                     assert json.loads(json.dumps(scene, allow_nan=False))["panels"], anchor
 
 
-def test_every_solution_passes_in_the_editor(reader):
-    for index in range(reader.page.locator(".tag_exercise").count()):
-        exercise = reader.exercise(index)
-        output = exercise.run()
-        assert "✗" not in output, output  # as it comes, it must run
-        solution = exercise.element.locator("~ details .tag_solution .cell_input pre").first
-        if "check." in exercise.editor.inner_text():
-            assert solution.count(), f"exercise {index} has no solution"
-        if solution.count():
-            output = exercise.run(solution.text_content())
-            assert "✗" not in output, output
-            assert "✓" in output or "check." not in solution.text_content(), output
+def test_every_cell_runs_and_prints_what_the_built_page_shows(reader, name):
+    """Each has only the cells that it is thought to need, so this also shows those to be enough."""
+    code = [cell["id"] for cell in cells(name) if cell["role"] not in ("text", "written")]
+    assert reader.page.locator(".cell:not(.written)").count() == len(code)
+    for anchor in specs(name):
+        if reader.figure(anchor).element.locator(".tools > button:has(.reset)").count():
+            reader.figure(anchor).reset()
+    differing = {}
+    for key in code:
+        cell = reader.cell(key)
+        printed, built = cell.output.element_handle(), cell.output.evaluate(SAYS)
+        cell.start()
+        assert "✗" not in cell.result(patience=600_000), key
+        assert not printed.evaluate("output => output.isConnected"), f"{key} did not run"
+        ran = cell.output.evaluate(SAYS)
+        if key in CHAOTIC.get(name, ()):
+            ran, built = NUMBER.sub("0", ran), NUMBER.sub("0", built)
+        if ran != built:
+            differing[key] = (ran, built)
+    assert not differing, json.dumps(differing, indent=1, ensure_ascii=False)
+    assert reader.page.locator(".stale").count() == 0
+
+
+def test_every_solution_passes_in_its_exercise(reader, name):
+    described = [cell for cell in cells(name) if cell["role"] in ("exercise", "solution")]
+    for exercise, solution in pairwise(described):
+        if exercise["task"]:
+            assert solution["role"] == "solution"
+            output = reader.cell(exercise["id"]).run(solution["source"])
+            assert "✓" in output and "✗" not in output, output
+    if tasks := sum(cell["task"] for cell in described):
+        assert reader.page.locator("li.current .count").inner_text() == f"{tasks}/{tasks}"
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from contextlib import redirect_stdout
 
 import numpy as np
@@ -81,7 +82,7 @@ def test_a_fast_drag_skips_to_the_latest_value(race):
         }"""
     )
     assert last_values(race)["scale"] == 10
-    assert len(race.exchanges()) - before == 2
+    assert len(race.exchanges()) - before == 1
 
 
 def test_an_unchanged_field_is_neither_sent_nor_drawn_again(race):
@@ -115,14 +116,20 @@ def test_hover_reads_out_a_point(race):
     assert shown == pytest.approx([path["x"][16], path["y"][16]], rel=1e-3)
 
 
+def colors_in(download):
+    picture = Image.open(download.path()).convert("RGB")
+    return {"#" + bytes(rgb).hex() for _, rgb in picture.getcolors(2**24)}
+
+
 def test_a_saved_picture_is_light_even_on_a_dark_page(race):
     with race.page.expect_download() as download:
         race.press("Save picture")
     assert download.value.suggested_filename == f"{RACE}.png"
     picture = Image.open(download.value.path()).convert("RGB")
-    colors = {"#" + bytes(rgb).hex() for _, rgb in picture.getcolors(2**24)}
     assert picture.width > 1920 and picture.getpixel((0, 0)) == (255, 255, 255)
-    assert {PALETTE[name][0] for name in ("red", "blue", "orange", "green")} <= colors
+    assert {PALETTE[name][0] for name in ("red", "blue", "orange", "green")} <= colors_in(
+        download.value
+    )
 
 
 def test_a_link_restores_the_settings(race, visit):
@@ -154,7 +161,7 @@ def test_the_figure_plays_before_python_and_a_move_waits_for_it(visit):
     release = reader.hold(WASM)
     race = reader.open(HOME).figure(RACE)
     first = race.drawing()
-    expect(race.element.locator(".status")).to_have_text("Loading Python…")
+    expect(race.element.locator(".status:visible")).to_contain_text("Loading Python…")
     race.press("Play")
     expect(race.input("_step")).not_to_have_value("200")
     race.input("_step").fill("5")  # which also pauses
@@ -210,19 +217,56 @@ def test_a_finger_taps_and_drags_but_can_still_scroll(visit):
 
 
 @pytest.mark.parametrize("file", ["worker.js", "pyodide.mjs", "pyodide.asm.wasm", ".whl"])
-def test_a_failed_download_is_explained(visit, file):
-    reader = visit()
+def test_a_failed_download_is_explained_beside_the_controls(visit, file):
+    reader = visit(viewport={"width": 360, "height": 700})
     reader.context.route(f"**/*{file}", lambda route: route.abort())
     race = reader.open(HOME).figure(RACE)
-    expect(race.element.locator(".status")).to_contain_text("Python cannot run")
-    expect(race.element.locator(".status")).to_contain_text(file)
+    trouble = race.element.locator(".trouble")
+    expect(trouble).to_contain_text("Python cannot run")
+    assert file in trouble.inner_text() and "http" not in trouble.inner_text()
+    controls = race.element.locator("form").bounding_box()
+    assert trouble.bounding_box()["y"] == pytest.approx(controls["y"] + controls["height"], abs=2)
+    assert reader.page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     expect(race.input("adam")).to_be_disabled()
     assert ADAM in race.drawing()
-    if file == ".whl":
-        reader.context.unroute(f"**/*{file}")
-        race.press("Try again")
-        race.input("adam").uncheck()
-        assert ADAM not in race.drawing()
+
+
+def test_trying_again_keeps_a_links_settings(visit):
+    reader = visit()
+    reader.context.route("**/*.whl", lambda route: route.abort())
+    race = reader.open(f"{HOME}?_figure={RACE}&adam=false&_step=40").figure(RACE)
+    reader.python_is("failed")
+    race.press("Save picture")
+    expect(race.element.locator(".error")).to_contain_text("not saved")
+    reader.context.unroute("**/*.whl")
+    race.press("Try again")
+    assert ADAM not in race.drawing()
+    expect(race.input("adam")).not_to_be_checked()
+    expect(race.input("_step")).to_have_value("40")
+
+
+@pytest.mark.parametrize("file", ["pyodide.asm.mjs", "pyodide.asm.wasm"])
+def test_a_stalled_download_shows_how_far_it_got_and_can_be_tried_again(visit, file):
+    reader, stalled = visit(), []
+    reader.context.route(f"**/{file}", lambda route: stalled.append(route), times=1)
+    race = reader.open(HOME).figure(RACE)
+    race.input("adam").uncheck()
+    expect(race.element.locator(".trouble")).to_contain_text(re.compile(r"stalled at [1-9]\d?%"))
+    race.press("Try again")
+    assert ADAM not in race.drawing()
+    expect(race.element.locator(".trouble")).to_be_hidden()
+
+
+def test_a_picture_saved_while_python_loads_is_of_the_settings(visit):
+    reader = visit()
+    release = reader.hold(WASM)
+    race = reader.open(f"{HOME}?_figure={RACE}&adam=false").figure(RACE)
+    with reader.page.expect_download() as download:
+        race.press("Save picture")
+        release()
+    assert PALETTE["red"][0] not in colors_in(download.value) and PALETTE["blue"][0] in colors_in(
+        download.value
+    )
 
 
 def test_to_save_data_python_waits_until_it_is_needed(visit):
@@ -241,7 +285,7 @@ def test_a_page_opened_as_a_file_draws_and_says_why_it_is_not_live(visit, site):
     reader = visit()
     reader.page.goto((site / HOME).as_uri())
     race = reader.figure(RACE)
-    expect(race.element.locator(".status")).to_contain_text("opened as a file")
+    expect(race.element.locator(".trouble")).to_contain_text("opened as a file")
     first = race.drawing()
     race.input("_step").fill("3")
     assert race.drawing() != first
@@ -249,12 +293,12 @@ def test_a_page_opened_as_a_file_draws_and_says_why_it_is_not_live(visit, site):
     assert reader.problems == []
 
 
-@pytest.mark.parametrize("scripts", ["off", "lost"])
+@pytest.mark.parametrize("scripts", ["off", "lost", "stalled"])
 def test_without_the_script_the_still_picture_shows(visit, scripts):
     reader = visit(java_script_enabled=scripts != "off")
-    reader.context.route("**/main.js", lambda route: route.abort())
+    reader.context.route("**/main.js", lambda route: scripts == "stalled" or route.abort())
     with reader.page.expect_response("**/_images/*.png"):
-        reader.page.goto(reader.address + HOME)
+        reader.page.goto(reader.address + HOME, wait_until="commit")
     expect(reader.figure(RACE).element.locator("img")).to_be_visible()
 
 

@@ -7,8 +7,13 @@ from zipfile import ZipFile
 import nbformat
 import pytest
 from bs4 import BeautifulSoup
+from course.classroom import CLONE
 from playwright.sync_api import expect
 from reader import CHAPTER, HOME, pages
+
+from minigrad.course.assignment import load, names
+
+SECRET = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS).*?END \1", re.DOTALL)
 
 
 @pytest.fixture
@@ -24,9 +29,25 @@ def test_only_the_book_is_published(site):
     for path in site.rglob("*.ipynb"):
         assert list(site.glob(f"book/**/{path.stem}.html"))
         assert "BEGIN SOLUTION" not in path.read_text("utf-8")
-    names = ZipFile(site / "_static/live/minigrad.zip").namelist()
-    assert "minigrad/tensor.py" in names
-    assert not [name for name in names if "course" in name]
+    assert "minigrad/tensor.py" in ZipFile(site / "_static/live/minigrad.zip").namelist()
+
+
+@pytest.mark.parametrize("name", names(CLONE))
+def test_no_solution_or_hidden_test_reaches_the_site(site, name):
+    files = [path for path in site.rglob("*") if path.suffix in (".html", ".ipynb", ".js")]
+    texts = [path.read_text("utf-8") for path in files if "mathjax" not in path.parts]
+    for archive in map(ZipFile, [site / "_static/live/minigrad.zip", *site.rglob("minigrad*.whl")]):
+        texts += [archive.read(member).decode() for member in archive.namelist()]
+    # By their words alone, however the page has escaped or coloured them.
+    words = " ".join(
+        re.findall(r"[A-Za-z_]\w+", re.sub(r"<[^<>\n]*>|\\n|\\u....|&\w+;", " ", " ".join(texts)))
+    )
+    parts = [part.source for part in load(CLONE, name).parts]
+    regions = [found[0] for part in parts for found in SECRET.finditer(part)]
+    secrets = [" ".join(re.findall(r"[A-Za-z_]\w+", x)[3:-3]) for x in regions]
+    assert [x for x in secrets if len(x) > 150 and x in words] == []
+    public = " ".join(re.findall(r"[A-Za-z_]\w+", parts[0].split("\n")[0]))
+    assert public in words and sum(len(x) > 150 for x in secrets) >= 3  # the search can find things
 
 
 def test_every_link_within_the_site_leads_somewhere(site):
@@ -53,7 +74,16 @@ def test_a_notebook_downloads(reader):
     assert download.value.suggested_filename == "01-gradient-descent.ipynb"
     notebook = nbformat.read(download.value.path(), as_version=4)
     nbformat.validate(notebook)
-    assert any(cell.source.startswith("# Gradient descent") for cell in notebook.cells)
+    text = "\n".join(cell.source for cell in notebook.cells)
+    assert (
+        "# Gradient descent" in text and f"]({reader.address}book/02-backpropagation.html)" in text
+    )
+    assert "<!-- claims" not in text and ".invalid" not in text and ".ipynb" not in text
+
+
+def test_the_list_of_assignments_gives_notebooks_that_know_their_site(reader):
+    download = reader.open("book/assignments/index.html").download("Download")
+    assert f'= "{reader.address}"' in nbformat.read(download.path(), 4).cells[0].source
 
 
 def test_the_root_leads_to_the_landing_page_with_its_highlighted_source(reader):
@@ -97,5 +127,9 @@ def test_on_a_phone_the_contents_open_from_a_button(reader):
     contents = reader.open(HOME).page.get_by_role("navigation", name="Contents")
     expect(contents).to_be_hidden()
     reader.page.get_by_role("button", name="Contents").click()
-    contents.get_by_role("link", name="Gradient descent").click()
+    expect(contents).to_be_visible()
+    reader.page.keyboard.press("Escape")
+    expect(contents).to_be_hidden()
+    reader.page.keyboard.press("Enter")  # the button has the focus again
+    contents.get_by_role("link", name="1 Gradient descent").first.click()
     reader.page.wait_for_url(reader.address + CHAPTER)

@@ -12,7 +12,7 @@ from types import CodeType
 from ...course.source_code import UNPARSABLE, plain_python, root_name
 
 RANDOM = "<random>"  # stands for the generators behind np.random.rand and random.random
-SHARED_RANDOM = re.compile(r"\brandom\.(?!default_rng|Generator|Random)|\brandom import ")
+SHARED_RANDOM = re.compile(r"\brandom(\.| import )(?!default_rng|Generator|Random)")
 LOOK_AT_ALL = {"dir", "eval", "exec", "globals", "locals", "vars"}
 CHANGING = {"add", "append", "clear", "extend", "insert", "pop", "remove", "sort", "update"}
 BRANCHES = (ast.If, ast.IfExp, ast.Match, ast.Try, ast.While)
@@ -25,6 +25,7 @@ class Names:
     reads_later: set[str] = field(default_factory=set)  # whenever one of its functions is called
     binds: set[str] = field(default_factory=set)  # or may bind, or change in place
     surely_binds: set[str] = field(default_factory=set)
+    binds_later: set[str] = field(default_factory=set)  # by its functions' `global` statements
     imports: dict[str, str] = field(default_factory=dict)  # the statement that gives each name
     acts: bool = False  # whether it does more than import and define functions
     reads_all: bool = False
@@ -46,14 +47,16 @@ def names_in(source: str) -> Names:
     names = Names(acts=not all(isinstance(node, DEFINITIONS) for node in tree.body))
     _follow(code, _lines_in_branches(tree), names)
     names.reads_all = bool(names.reads & LOOK_AT_ALL)
-    changed = set(_changed_in_place(tree)) | ({RANDOM} if SHARED_RANDOM.search(source) else set())
+    changed = set(_changed_in_place(tree))
     for name, statement in _imports(tree):
         if name == "*":
             names.imports[statement] = statement
         elif name not in changed:
             names.imports[name] = statement
     names.binds = (names.binds | changed) - names.imports.keys()
-    names.reads |= changed & {RANDOM}
+    names.reads |= names.binds - names.surely_binds  # these may keep their old values
+    if SHARED_RANDOM.search(source):
+        names.binds_later.add(RANDOM)
     return names
 
 
@@ -69,7 +72,7 @@ def _follow(code: CodeType, uncertain: set[int], names: Names) -> None:
         if isinstance(step.argval, CodeType):
             inside = set(_globals_in(step.argval, "LOAD_NAME", "LOAD_GLOBAL"))
             names.reads |= inside - names.surely_binds
-            names.binds |= set(_globals_in(step.argval, "STORE_GLOBAL"))
+            names.binds_later |= set(_globals_in(step.argval, "STORE_GLOBAL"))
             if not step.argval.co_name.endswith(("comp>", "<genexpr>")):
                 names.reads_later |= inside
 

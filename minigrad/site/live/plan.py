@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from .names import names_in
+from .names import RANDOM, SHARED_RANDOM, names_in
 
 
 class Cell(NamedTuple):
@@ -18,6 +18,7 @@ class Plan:
     """A notebook's cells, each with what it needs. A cell is known by its position.
 
     - `needs[k]`: the cells whose names reach cell k, however far, and those seen to change them.
+    - `binds[k]`: the names that it may bind, itself or through a function that it calls.
     - `versions[k]`: a digest of cell k and all that it needs. An output is good while this lasts.
     - `changes`: for a version that has run, the names of the cells whose objects it changed.
     """
@@ -26,11 +27,13 @@ class Plan:
         self.cells, self.changes = cells, changes
         self.names = [names_in(cell.source) for cell in cells]
         self.needs: list[set[int]] = []
+        self.binds: list[set[str]] = []
         self.versions: list[str] = []
         for k, cell in enumerate(cells):
             needs, imports = self._trace(k)
             parts = [cell.source, *sorted(imports), *(self.versions[j] for j in sorted(needs))]
             self.needs.append(needs)
+            self.binds.append(self.names[k].binds | self._bound_by_calls(k, needs, imports))
             self.versions.append(hashlib.sha256(repr(parts).encode()).hexdigest()[:16])
 
     def above(self, k: int) -> list[int]:
@@ -51,10 +54,9 @@ class Plan:
         return [
             j
             for j in self.above(k)
-            if j not in self.needs[k] and self.versions[j] not in self.changes
+            if self.versions[j] not in self.changes and self.needs[j] & self.needs[k]
             if self.names[j].acts and self._is_the_readers(j)
-            if self.cells[j].role == "exercise" or not exercise
-            if any(self.names[i].acts for i in self.needs[j] & self.needs[k])
+            if not exercise or self.cells[j].role == "exercise" or j in self.needs[k]
         ]
 
     def _is_the_readers(self, k: int) -> bool:
@@ -63,22 +65,27 @@ class Plan:
 
     def _trace(self, k: int) -> tuple[set[int], set[str]]:
         """A needed cell may bring functions, which read more names: so look until none is new."""
-        needs: set[int] = set()
+        needs, imports = set[int](), set[str]()
         while True:
             wanted = self.names[k].reads.union(*(self.names[j].reads_later for j in needs))
-            found, imports = self._providers(k, wanted)
+            found, more = self._providers(k, wanted | self._bound_by_calls(k, needs, imports))
             found |= self._changers(k, needs)
             found = found.union(*(self.needs[j] for j in found))
-            if found <= needs:
+            if found <= needs and more <= imports:
                 return needs, imports
-            needs |= found
+            needs, imports = needs | found, imports | more
+
+    def _bound_by_calls(self, k: int, needs: set[int], imports: set[str]) -> set[str]:
+        names = {name for j in (k, *needs) for name in self.names[j].binds_later}
+        names |= {RANDOM for statement in imports if SHARED_RANDOM.search(statement)}
+        return names if self.names[k].acts else set()
 
     def _providers(self, k: int, wanted: set[str]) -> tuple[set[int], set[str]]:
         """The last cells to bind each name. For an import, the statement alone is enough."""
         cells, imports = set(), set()
         for j in reversed(self.above(k)):
             names = self.names[j]
-            if names.binds & wanted or (names.binds and self.names[k].reads_all):
+            if self.binds[j] & wanted or (names.binds and self.names[k].reads_all):
                 cells.add(j)
             imports |= {how for x, how in names.imports.items() if x in wanted or "*" in x}
             wanted = wanted - names.surely_binds

@@ -19,8 +19,8 @@ from .plan import Cell, Plan
 FILE = "your code "  # how the file name of a cell starts
 GONE = object()  # the value of a name that a cell deleted
 
-# Surrounds the run of one cell: the plan, the cell's position, and how many cells wait after it.
-Watcher = Callable[[Plan, int, int], AbstractContextManager[Any]]
+# Surrounds the run of one cell: it is given the plan, and the cell's position.
+Watcher = Callable[[Plan, int], AbstractContextManager[Any]]
 
 
 class Blocked(Exception):
@@ -52,13 +52,16 @@ class Session:
     def run(self, cells: Sequence[Cell], k: int, watch: Watcher) -> None:
         """Run cell k after what it needs. Raises its error, or Blocked for an earlier cell's."""
         while suspects := (plan := self.plan(cells)).suspects(k):
-            with suppress(BaseException):  # `watch` has seen it, and cell k may not need this cell
-                self.run(cells, suspects[0], watch)
-            self.changes.setdefault(plan.versions[suspects[0]], set())
-        redo = self._to_redo(plan, k)
-        for done, j in enumerate(redo, start=1):
+            j = suspects[0]
             try:
-                with watch(plan, j, len(redo) - done):
+                self.run(cells, j, watch)
+            except BaseException as error:  # `watch` has seen it, and cell k may not need cell j
+                if j in plan.needs[k]:
+                    raise error if isinstance(error, Blocked) else Blocked(cells[j].name) from None
+            self.changes.setdefault(plan.versions[j], set())
+        for j in self._to_redo(plan, k):
+            try:
+                with watch(plan, j):
                     self._run_one(plan, j)
             except BaseException as error:  # a reader may well call exit()
                 raise error if j == k else Blocked(cells[j].name) from None
@@ -73,24 +76,27 @@ class Session:
 
     def _to_redo(self, plan: Plan, k: int) -> list[int]:
         redo = {k}
-        while more := {j for j in plan.needs[k] - redo if not self._holds(plan, j, k, redo)}:
+        while more := {j for j in plan.needs[k] - redo if not self._holds(plan, j, redo)}:
             redo |= more
         return sorted(redo)
 
-    def _holds(self, plan: Plan, j: int, k: int, redo: set[int]) -> bool:
+    def _holds(self, plan: Plan, j: int, redo: set[int]) -> bool:
         """Whether cell j's last result is what each of the cells in `redo` should find."""
         result = self.results.get(plan.cells[j].name)
         if not result or result.version != plan.versions[j] or plan.needs[j] & redo:
             return False
-        users = [i for i in redo if j in plan.needs[i]]
-        return result.made_from == self._results(plan, j) and all(
-            changer in self._results(plan, i)
-            for changer in result.changed_by.values()
-            for i in users
-        ) and not {plan.cells[i].name for i in redo} & result.changed_by.keys()  # fmt: skip
+        if result.made_from != self._results(plan, j):
+            return False
+        # Its objects have been changed in place, which suits only the cells below the change.
+        users = [self._results(plan, i) for i in redo if j in plan.needs[i]]
+        undone = {plan.cells[i].name for i in redo}
+        return all(
+            name not in undone and all(changer in theirs for theirs in users)
+            for name, changer in result.changed_by.items()
+        )
 
     def _run_one(self, plan: Plan, k: int) -> None:
-        name, names = plan.cells[k].name, plan.names[k]
+        name = plan.cells[k].name
         self.results.pop(name, None)
         self._lay_out(plan, k)
         result, before = Result(plan.versions[k], self._results(plan, k)), dict(self.namespace)
@@ -102,18 +108,11 @@ class Session:
             changed = {c for c in used if not Contents(used[c].names.values()).same_as(contents[c])}
             for cell in changed:
                 used[cell].changed_by[name] = result
-            rebound = {
-                x for x in before | self.namespace if self._now(x) is not before.get(x, GONE)
-            }
-            # A function can rebind a global, on behalf of a cell that never mentions it.
-            unforeseen = rebound - names.binds - names.imports.keys()
-            changed |= {
-                plan.cells[j].name for j in plan.needs[k] if plan.names[j].binds & unforeseen
-            }
             self.changes[result.version] = changed
-        bound = (rebound | names.binds) - {"__builtins__", "__warningregistry__"}
+        rebound = {x for x in before | self.namespace if self._now(x) is not before.get(x, GONE)}
+        bound = (rebound | plan.binds[k]) - {"__builtins__", "__warningregistry__"}
         result.names = {x: self._now(x) for x in bound}
-        if RANDOM in names.binds:
+        if RANDOM in bound:
             result.generators = random.getstate(), np.random.get_state()
         self.results[name] = result
 
@@ -134,7 +133,7 @@ class Session:
                     random.setstate(result.generators[0])
                     np.random.set_state(result.generators[1])
             else:  # an older value under the same name would be a wrong one
-                names |= dict.fromkeys(plan.names[j].binds & plan.names[j].surely_binds, GONE)
+                names |= dict.fromkeys(plan.binds[j], GONE)
         self.enter({name: value for name, value in names.items() if value is not GONE})
 
 

@@ -75,10 +75,10 @@ def _run(asked: Data, send: Send) -> None:
 
 
 @contextmanager
-def _watch(send: Send, plan: Plan, k: int, waiting: int) -> Iterator[None]:
+def _watch(send: Send, plan: Plan, k: int) -> Iterator[None]:
     cell, version = plan.cells[k].name, plan.versions[k]
     output = _Output(version, send)
-    send({"began": cell, "version": version, "needs": plan.names_needed(k), "waiting": waiting})
+    send({"began": cell, "version": version, "needs": plan.names_needed(k)})
     try:
         with redirect_stdout(output), redirect_stderr(output), screen.using(output):
             yield

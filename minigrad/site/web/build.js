@@ -11,7 +11,7 @@ const page = await build({
   ...shared,
   entryPoints: ["src/main.ts", "src/prose.ts", "src/markdown.ts", "src/fonts.css"],
   format: "iife",
-  loader: { ".woff2": "file" },
+  loader: { ".woff2": "file", ".woff": "empty", ".ttf": "empty" },
 });
 
 const pyodide = "../node_modules/pyodide";

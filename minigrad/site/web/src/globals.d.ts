@@ -1,3 +1,5 @@
+declare module "*.css";
+
 // From theme/static/page.js, which every page has.
 declare function addressed(text: string): string;
 declare function saveFile(name: string, text: string): void;

@@ -1,5 +1,6 @@
 // The preview of a written answer. HTML in it stays text, and it can load no picture.
 
+import "katex/dist/katex.css";
 import katex from "@vscode/markdown-it-katex";
 import MarkdownIt from "markdown-it";
 
@@ -7,6 +8,6 @@ import MarkdownIt from "markdown-it";
 const maths = (katex as unknown as { default: typeof katex }).default;
 const markdown = new MarkdownIt({ html: false })
   .disable("image")
-  .use(maths, { output: "mathml", throwOnError: false, strict: false, enableBareBlocks: true });
+  .use(maths, { throwOnError: false, strict: false, enableBareBlocks: true });
 
 globalThis.renderMarkdown = (text) => markdown.render(text);

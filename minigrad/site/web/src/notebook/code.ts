@@ -3,7 +3,7 @@
 import { button, html, say } from "../dom";
 import type { Failure, Finding, Role, Source } from "../python/protocol";
 import { pythonLine } from "../python/status";
-import { wordsOf } from "../work/progress";
+import { headingOf } from "../work/progress";
 import * as store from "../work/store";
 import { Draft } from "./draft";
 import { type Basis, failure, type Output } from "./output";
@@ -93,7 +93,7 @@ export class CodeCell {
 
   open() {
     if (this.draft.editor) return this.draft.editor;
-    const heading = wordsOf(this.element.closest("section")?.querySelector("h1, h2, h3, h4"));
+    const heading = headingOf(this.element);
     const label = `Python code: ${heading}. ${KEYS}`;
     const editor = this.draft.open({ label, onRun: () => this.home.run(this) });
     const own = [this.runButton, this.stopButton, this.verdict, ...this.draft.buttons];

@@ -2,6 +2,7 @@
 
 import { type Job, python } from "../python/client";
 import type { Event, Source } from "../python/protocol";
+import { headingOf } from "../work/progress";
 import type { CodeCell, Home } from "./code";
 import { Output } from "./output";
 
@@ -27,7 +28,7 @@ export async function execute(
       const cell = home.code(event.began);
       if (!cell) return; // the reader has just removed it
       const output = new Output(cell.id, event.version, event.needs, cells, cell.anchors);
-      now = { cell, output, words: describe(cell, target, asker, event.waiting) };
+      now = { cell, output, words: describe(cell, target, asker) };
       tell(now.words);
       if (cell === asker) cell.show(output);
     } else if (!now) return;
@@ -60,8 +61,8 @@ export async function execute(
   return cutShort ? "cut short" : error ? "failed" : "done";
 }
 
-function describe(cell: CodeCell, target: CodeCell, asker: CodeCell, waiting: number) {
+function describe(cell: CodeCell, target: CodeCell, asker: CodeCell) {
   if (target !== asker) return "Redrawing the figures that this feeds";
   if (cell === target) return "Running";
-  return `First running the cells that this needs (${waiting || 1} to go)`;
+  return `First running a cell in “${headingOf(cell.element)}”`;
 }

@@ -1,7 +1,7 @@
 // A written answer, or a note: Markdown above a preview of its mathematics and tables.
 
 import { html } from "../dom";
-import { wordsOf } from "../work/progress";
+import { headingOf } from "../work/progress";
 import { Draft } from "./draft";
 
 const HELP = "Markdown, with mathematics between $ signs and tables between | bars.";
@@ -19,7 +19,7 @@ export class WrittenCell {
     arrangers: (cell: WrittenCell) => HTMLElement[] = () => [],
   ) {
     this.draft = new Draft(name, "");
-    const heading = wordsOf(element.closest("section")?.querySelector("h1, h2, h3, h4"));
+    const heading = headingOf(element);
     const editor = this.draft.open({ label: `Your words: ${heading}` });
     const help = html("span", { class: "help" }, HELP);
     element.className = "cell open written";

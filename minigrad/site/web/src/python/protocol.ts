@@ -60,9 +60,7 @@ export type Shown =
 
 /** What happens in a run. Whatever is shown belongs to the cell that began last. */
 export type Event =
-  | { began: string; version: string; needs: string[]; waiting: number }
-  | Shown
-  | { ended: string; error?: Failure };
+  { began: string; version: string; needs: string[] } | Shown | { ended: string; error?: Failure };
 
 /** From the worker. An answer or an event is JSON, and `broken` says why Python is gone. */
 export type Message =

@@ -34,8 +34,11 @@ export function showCounts() {
   }
 }
 
-export const wordsOf = (heading?: Element | null) =>
+const wordsOf = (heading?: Element | null) =>
   heading?.textContent?.replace(/#$/, "").replace(/\s+/g, " ").trim() ?? "";
+
+export const headingOf = (element: Element) =>
+  wordsOf(element.closest("section")?.querySelector("h1, h2, h3, h4"));
 
 /** Only chapters and assignments count: a glance at an appendix does not move the bookmark. */
 export function rememberPlace() {
@@ -43,7 +46,7 @@ export function rememberPlace() {
   const headings = [...document.querySelectorAll("article section > :is(h1, h2, h3)")];
   let timer = 0;
   const remember = () => {
-    const at = headings.findLast((h) => h.getBoundingClientRect().top < innerHeight / 2);
+    const at = headings.findLast((h) => h.getBoundingClientRect().top < innerHeight / 4);
     const place: Place = {
       page: store.pageAt(location),
       anchor: at?.parentElement?.id ?? "",
