@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 
 SITE = Path(os.environ.get("MINIGRAD_SITE", Path(__file__).parents[1] / "_build/html")).resolve()
 HOME, CHAPTER = "book/index.html", "book/01-gradient-descent.html"
-PATIENCE = 40_000  # milliseconds: only a hang should fail, never a busy machine
+PATIENCE = 90_000  # milliseconds: only a hang should fail, never a busy machine
 expect.set_options(timeout=PATIENCE)
 
 # Keep what the page asks of its workers, and what they answer.

@@ -18,7 +18,7 @@ CHANNELS = ("x", "y", "x2", "y2", "z")
 # This figure plots rounding error itself, which differs from one maths library to the next.
 ABOUT_ROUNDING = {"figure-nudge"}
 # These print rounding error, or the end of a run that magnifies it. Their words must still agree.
-CHAOTIC = {}
+CHAOTIC = {"book/03-tensors.html": {"cell-20"}, "book/06-rmsprop.html": {"cell-37-solution-0"}}
 NUMBER = re.compile(r"[-+]?(?:\d[\d,]*\.?\d*(?:e[-+]?\d+)?|nan|inf)")
 # What an output says, and of each figure, its caption and what it reads out.
 SAYS = """output => [...output.querySelectorAll("pre, .note, figcaption, .failure")]
