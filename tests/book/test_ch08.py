@@ -206,6 +206,15 @@ def test_rmsprop_leads_adam_only_while_its_first_steps_are_uncorrected():
     assert settles("RMSProp", optim.RMSprop) < settles("Adam", optim.Adam) < corrected
 
 
+@pytest.mark.parametrize("wrap", [lambda rule: rule, optim.from_rule])
+def test_a_rules_own_defaults_give_way_to_the_figures_settings(wrap):
+    def rule(w, g, m, v, t, lr=0.001, beta1=0.9, beta2=0.999, eps=1e-8):
+        return folded(w, g, m, v, t, lr, beta1, beta2, eps)
+
+    note = figures.rescaled_race.scene(rule=wrap(rule))["notes"][0]
+    assert note.endswith("Adam settles at step 79. Your rule settles at step 79.")
+
+
 def test_a_long_memory_is_still_swinging_when_the_race_ends():
     scene = figures.rescaled_race.scene(
         rule=lambda w, g, m, v, t, lr: folded(w, g, m, v, t, lr, 0.99, 0.999, 1e-8)

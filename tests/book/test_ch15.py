@@ -17,8 +17,8 @@ def test_only_adam_and_lion_care_about_the_angle(degrees):
 
 @pytest.mark.parametrize(("method", "verdict"), [("Lion", "a different"), ("Muon", "the same")])
 def test_each_rule_gets_its_own_verdict(method, verdict):
-    def descent(w, g, t, lr=0.004):
-        return w - lr * g
+    def descent(w, g, t, lr):
+        return w - lr / 10 * g
 
     *_, theirs, yours = figures.rotate.given(rule=descent).scene(method=method)["panels"]
     assert theirs["title"] == f"{method}, turned back: {verdict} path"

@@ -14,8 +14,9 @@ from minigrad.lab.figure import Figure
 from minigrad.lab.landscapes import BANANA, BOWL, RAVINE
 from minigrad.lab.scene import Axis, Panel, Scene, bars, heat, line, points
 from minigrad.lab.travel import pack, unpack
-from minigrad.lab.views.notebook import Player, markup
+from minigrad.lab.views.notebook import Player
 from minigrad.lab.views.picture import png
+from minigrad.site.printing import live_markup
 
 
 @given(st.lists(st.floats(), max_size=5), st.booleans())
@@ -47,13 +48,13 @@ FIGURE = Figure(moving, "</script><i>", '"alt"', {"n": Slider("n", 3, [2, 3, 4])
 
 
 def test_words_stay_words_in_the_page():
-    html = markup(FIGURE.spec(), "")
+    html = live_markup(FIGURE)
     assert html.count("</script>") == 1 and "<i>" not in html
     assert json.loads(re.search('json">(.*)</script>', html)[1])["caption"] == "</script><i>"
 
 
 def test_widgets_redraw_and_report_errors():
-    player = Player(FIGURE, FIGURE.spec(), b"")
+    player = Player(FIGURE, FIGURE.scene(), b"")
     player.step.value = 0
     assert player.image.value == png(FIGURE.scene(), 0) and "&lt;0&gt;" in player.note.value
     player.inputs["n"][0].value = 2

@@ -14,7 +14,7 @@ from .still import Showable, markup, note
 WIDGET = "application/vnd.jupyter.widget-view+json"
 # Once its kernel has gone, JupyterLab shows a widget as "model not found", whatever else the
 # output holds. So a hidden picture follows each widget, and takes the place of a dead one.
-DEAD = f".jp-OutputArea-child:has([data-mime-type='{WIDGET}']):not(:has(.widget-vbox))"
+DEAD = ".jp-OutputArea-child:not(:has(.widget-vbox, img))"
 STAND_IN = (
     f"<style>{DEAD}:has(+ * .minigrad-still) {{ display: none }} "
     f"{DEAD} + * .minigrad-still {{ display: block !important }}</style>"
