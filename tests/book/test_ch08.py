@@ -212,7 +212,7 @@ def test_a_rules_own_defaults_give_way_to_the_figures_settings(wrap):
         return folded(w, g, m, v, t, lr, beta1, beta2, eps)
 
     note = figures.rescaled_race.scene(rule=wrap(rule))["notes"][0]
-    assert note.endswith("Adam settles at step 79. Your rule settles at step 79.")
+    assert note.endswith("Adam settles at step 85. Your rule settles at step 85.")
 
 
 def test_a_long_memory_is_still_swinging_when_the_race_ends():

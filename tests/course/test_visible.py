@@ -15,10 +15,8 @@ def said_by(notebook, test, capsys):
             capsys.readouterr()
             error = shell.run_cell(cell["source"]).error_in_exec
             if cell["source"].startswith(f"# TEST {test}\n"):
-                printed = capsys.readouterr().out
-                return "\n".join(
-                    [*(x for x in printed.splitlines() if x[:1] in "✓○"), str(error or "")]
-                )
+                verdicts = [x for x in capsys.readouterr().out.splitlines() if x[:1] in "✓○"]
+                return "\n".join([*verdicts, str(error or "")])
 
 
 @pytest.mark.parametrize(
