@@ -19,6 +19,10 @@ class Control:
     def starting_at(self, value: Any) -> Self:
         return replace(self, value=value)
 
+    def over(self, options: Iterable[Any]) -> Self:
+        """The same control with other options. It opens where it did, or as near as it can."""
+        raise NotImplementedError
+
     def ends(self) -> list[Any]:
         """The extreme settings, at which tests draw every figure."""
         raise NotImplementedError
@@ -40,6 +44,10 @@ class Slider(Control):
         values = sorted({*values, self.value})
         object.__setattr__(self, "values", values)
         object.__setattr__(self, "value", values[values.index(self.value)])
+
+    def over(self, options: Iterable[Any]) -> Self:
+        values = list(options)
+        return replace(self, value=min(values, key=lambda x: abs(x - self.value)), values=values)
 
     def ends(self) -> list[Any]:
         return [self.values[0], self.values[-1]]
@@ -80,6 +88,10 @@ class Choice(Control):
         object.__setattr__(self, "options", list(self.options))
         if self.value not in self.options:
             raise ValueError(f"{self.label} is one of {self.options}, not {self.value!r}.")
+
+    def over(self, options: Iterable[Any]) -> Self:
+        names = list(dict.fromkeys(map(str, options)))
+        return replace(self, value=self.value if self.value in names else names[0], options=names)
 
     def ends(self) -> list[Any]:
         return list(self.options)

@@ -1,7 +1,7 @@
 """A figure: a pure function from its controls' values to a scene."""
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
@@ -13,6 +13,8 @@ from .controls import Control
 from .scene import Panel, Scene
 from .travel import pack, unpack
 
+Options = Callable[..., Mapping[str, Iterable[Any]]]
+
 
 @dataclass(frozen=True)
 class Figure:
@@ -23,15 +25,17 @@ class Figure:
     alt: str
     controls: Mapping[str, Control]
     inputs: Mapping[str, Any] = field(default_factory=dict)
+    options: Options | None = None
 
     def given(self, **given: Any) -> "Figure":
         """This figure with inputs, or with other starting values for its controls."""
         inspect.signature(self.function).bind_partial(**given)
-        controls = {
-            name: control.starting_at(given.pop(name)) if name in given else control
-            for name, control in self.controls.items()
-        }
-        return replace(self, controls=controls, inputs={**self.inputs, **given})
+        inputs = {**self.inputs, **{x: given[x] for x in given if x not in self.controls}}
+        controls = dict(self.controls)
+        if self.options and inputs:
+            controls |= {x: controls[x].over(found) for x, found in self.options(**inputs).items()}
+        controls |= {x: controls[x].starting_at(given[x]) for x in given if x in controls}
+        return replace(self, controls=controls, inputs=inputs)
 
     def scene(self, **values: Any) -> dict[str, Any]:
         """The scene as plain data. A control that is not named keeps its starting value."""
@@ -60,9 +64,15 @@ class Figure:
         }
 
 
-def figure(*, caption: str, alt: str, **controls: Control) -> Callable[[Any], Figure]:
-    """Declare a figure. `caption` says what to try and notice; `alt` says what is drawn."""
-    return lambda function: Figure(function, caption, alt, controls)
+def figure(
+    *, caption: str, alt: str, options: Options | None = None, **controls: Control
+) -> Callable[[Any], Figure]:
+    """Declare a figure. `caption` says what to try and notice; `alt` says what is drawn.
+
+    `options` takes the figure's inputs, and gives the options of the controls that must follow
+    them, so that the figure still fits when a reader changes the experiment.
+    """
+    return lambda function: Figure(function, caption, alt, controls, options=options)
 
 
 def from_spec(spec: Mapping[str, Any]) -> Figure:

@@ -68,6 +68,17 @@ def test_is_labelled_and_can_be_made_again_from_its_json(figure):
     assert from_spec(spec).scene() == figure.scene()
 
 
+def test_a_figures_controls_and_curves_follow_a_changed_experiment():
+    from minigrad.lab.figures.ch07_bias_correction import ablation
+
+    versions, beta2s = ("corrected", "uncorrected"), (0.9, 0.95)
+    losses = {(v, 0.5, b): np.ones((3, 1, 2)) for v in versions for b in beta2s}
+    figure = ablation.given(rates=np.array([0.01, 0.1, 1]), losses=losses)
+    assert figure.controls["beta1"].options == ["0.5"] and figure.controls["epoch"].value == 2
+    labels = {entry["label"] for entry in from_spec(figure.spec()).scene()["legend"]}
+    assert {"β2 = 0.9", "β2 = 0.95"} <= labels
+
+
 def test_a_diverging_run_leaves_the_frame_and_is_called_diverging():
     scene = FIGURES["ch01_gradient_descent.ravine"].scene(lr=1.0)
     [path] = [mark for mark in scene["panels"][0]["marks"] if mark["kind"] == "line"]

@@ -14,7 +14,7 @@ from reader import cells
 from minigrad.course.assignment import names
 
 A3 = "book/assignments/a3-adam.html"
-WORDS = "The step is $\\alpha\\,\\hat m$, <b>not</b> more.\n\n| a | b |\n|---|---|\n| 1 | $x^2$ |"
+WORDS = "The step is $\\alpha\\,\\hat m$, <b>not</b> more.\n\n| a | b |\n|---|---|\n| 1 | $|x|^2$ |"
 
 
 @pytest.fixture
@@ -61,7 +61,8 @@ def test_a_helper_cell_serves_the_test_and_the_grader_and_a_later_change_unticks
     reader.page.keyboard.type("def mix(a, b, k): return k * a + (1 - k) * b")
     answer, test = reader.cell_with("a3-adam/momentum"), reader.cell_with("# TEST momentum")
     answer.change("raise NotImplementedError()", "m = mix(m, g, beta)\n    return w - lr * m, m")
-    assert "✓" in test.run()
+    answer.run()
+    assert "✓" in test.output.inner_text()
     assert handed_in(reader, tmp_path)["score"] == "2"
     count = reader.page.locator("li.current > a > .count")
     expect(count).to_have_text("1/8")
@@ -87,6 +88,13 @@ def test_an_off_limits_answer_is_refused_as_the_grader_refuses_it(reader, tmp_pa
     assert "minigrad.optim.rules.adam, which is off limits" in output and "✓" not in output
     row = handed_in(reader, tmp_path)
     assert row["adam"] == "0" and "minigrad.optim.rules.adam" in row["review"]
+
+
+def test_a_change_that_the_grader_will_not_see_is_pointed_out(reader):
+    for code, words in [("def some_gradients", "book's version"), ("# TEST adam\n", "not count")]:
+        cell = reader.cell_with(code)
+        cell.write(f"{cell.text()}\nx = 1")
+        expect(cell.element).to_contain_text(words)
 
 
 def test_a_written_answer_is_previewed_and_its_markup_stays_text(reader):

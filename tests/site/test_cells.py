@@ -59,6 +59,7 @@ def test_a_changed_experiment_redraws_its_figure_and_leaves_the_rest(reader):
     assert float(note.split("Adam ")[1].split()[0]) == pytest.approx(
         float(search.output.inner_text().split("loss ")[-1].split()[0]), abs=0.006
     )
+    expect(figure.element).to_contain_text("These are your results")
     drawing = figure.drawing()
     figure.input("mistuning").press("End")
     assert figure.drawing() != drawing

@@ -44,7 +44,11 @@ def test_start_again_can_be_taken_back_and_undo_stays_in_its_exercise(reader):
     reader.page.locator("h1").click()
     reader.page.keyboard.press("ControlOrMeta+z")
     first.press("Start again")
+    reader.page.keyboard.type("#")
+    first.press("Start again")
     reader.page.reload()
+    first.press("Bring mine back")
+    assert "#" in first.text()
     first.press("Bring mine back")
     assert [first.text(), second.text()] == ["mine = 1", "other = 3"]
 
@@ -96,6 +100,17 @@ def test_a_tick_follows_the_code_and_the_count_stays(visit):
     reader.open("book/notation.html")
     expect(count).to_have_text("1/3")
     assert reader.problems == []
+
+
+def test_trying_again_runs_the_cell_that_was_waiting(visit):
+    reader = visit()
+    reader.context.route("**/*.wasm", lambda route: route.abort())
+    exercise = reader.open(CHAPTER).exercise()
+    assert "Check your connection" in exercise.run("print(6 * 7)")
+    reader.context.unroute("**/*.wasm")
+    exercise.press("Try again")
+    expect(exercise.output).to_have_text("42")
+    assert exercise.element.locator(".failure").count() == 0
 
 
 def test_the_landing_page_offers_to_carry_on(reader):

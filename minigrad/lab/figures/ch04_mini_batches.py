@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -127,12 +128,12 @@ BUDGETS = {"5 epochs": ("purple", False), "30 steps": ("rust", True)}  # colour 
     "and falls and levels off for one of 30 steps. Right: loss against step size for one batch "
     "size, with the lowest point of each budget's curve ringed.",
     size=Slider("batch size B", 8, [8, 32, 256, 1437]),
+    options=lambda results, **_: {"size": next(iter(results.values()))},
 )
 def budgets(size: int, results: Mapping[str, Mapping[int, Array]], rates: Array) -> Scene:
     """`results[budget][batch size]` holds the final losses, with shape (rates, seeds)."""
     summary, search, said = [], [], []
-    for budget, (color, dash) in BUDGETS.items():
-        tables = results[budget]
+    for (budget, tables), (color, dash) in zip(results.items(), cycle(BUDGETS.values())):
         sizes, best = list(tables), [np.median(t, axis=1).min() for t in tables.values()]
         losses, middle = tables[size], np.median(tables[size], axis=1)
         lr, least = rates[middle.argmin()], middle.min()

@@ -279,6 +279,7 @@ def look_ahead(beta: float) -> Scene:
     alt="Training loss against step size for SGD and momentum. The curves fall together, until "
     "SGD's shoots up while momentum's goes on to a lower loss at a larger step size.",
     beta=Slider("fraction kept β", 0.9, [0.5, 0.9, 0.99]),
+    options=lambda losses, **_: {"beta": filter(None, losses)},
 )
 def on_digits(beta: float, rates: Array, losses: Mapping[float, Array]) -> Scene:
     marks, notes = [], []

@@ -160,6 +160,7 @@ def word_panel(counts: Array, moved: Mapping[str, Array]) -> Panel:
     alt="Under SGD, rare words' weights move much less than those of commoner words. Under the "
     "adaptive rules they move as far or further, and the best training loss is much lower.",
     other=Choice("compare SGD with", RMSPROP, ["Momentum", ADAGRAD, RMSPROP]),
+    options=lambda losses, **_: {"other": [name for name in losses if name != "SGD"]},
 )
 def rare_words(
     other: str, counts: Array, moved: Mapping[str, Array], rates: Array, losses: Mapping[str, Array]

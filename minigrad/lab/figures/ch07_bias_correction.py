@@ -1,5 +1,7 @@
 """Chapter 7: are the first steps too small or too large?"""
 
+from itertools import cycle
+
 import numpy as np
 
 from ... import optim
@@ -144,12 +146,17 @@ def three_starts(beta: float) -> Scene:
     "U-shaped curves coincide. Without it they are about as deep, but lie at different step sizes.",
     beta1=Choice("β1", "0.9", ["0", "0.9"]),
     epoch=Slider("passes through the data", 4, linear(1, 4, 1)),
+    options=lambda losses, **_: {
+        "beta1": [beta1 for _, beta1, _ in losses],
+        "epoch": range(1, 1 + min(found.shape[-1] for found in losses.values())),
+    },
 )
 def ablation(
     beta1: str, epoch: int, rates: Array, losses: dict[tuple[str, float, float], Array]
 ) -> Scene:
     """`losses[version, β1, β2]` has the axes (rate, seed, pass through the data)."""
-    colors = {0.99: "sky", 0.999: "purple", 0.9999: "rust"}
+    beta2s = dict.fromkeys(beta2 for _, _, beta2 in losses)
+    colors = dict(zip(beta2s, cycle(["sky", "purple", "rust", "teal", "navy"])))
     shared = [guide(x=10**-1.5), text(10**-1.5, 6, "α = 0.03", anchor="start", dx=5, color="grey")]
     panels, sentences = [], []
     for version in ("corrected", "uncorrected"):

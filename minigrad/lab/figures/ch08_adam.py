@@ -141,6 +141,7 @@ def thinned(sizes: dict[int, Array], steps: dict[int, Array]) -> dict[int, Array
     alt="A scatter plot of each parameter's step against the typical size of its gradient. The "
     "gradients span several powers of ten. The steps all start at α and later fall well below it.",
     batch=Choice("batch size", "32", ["8", "32", "512"]),
+    options=lambda dots, **_: {"batch": dots},
 )
 def every_parameter(batch: str, times: list[int], dots: dict[int, Array]) -> Scene:
     """`dots` comes from `thinned`."""
@@ -165,11 +166,11 @@ def every_parameter(batch: str, times: list[int], dots: dict[int, Array]) -> Sce
     mistuning=Slider("best step size ×", 1, logarithmic(0.03, 10, (1, 3))),
 )
 def four_on_digits(mistuning: float, rates: Array, losses: dict[str, Array]) -> Scene:
-    """`losses[name]` has the axes (rate, seed, pass). The rates are half a decade apart."""
+    """`losses[name]` has the axes (rate, seed, pass)."""
     tuning, curves, sentences = [], [], []
     for name, found in losses.items():
         final = np.median(found[..., -1], axis=1)
-        i = int(np.clip(final.argmin() + round(2 * np.log10(mistuning)), 0, len(rates) - 1))
+        i = int(np.abs(np.log(rates / (mistuning * rates[final.argmin()]))).argmin())
         passes = np.arange(1, found.shape[-1] + 1)
         tuning += seed_marks(rates, found[..., -1], name, dots=False)
         tuning += [points(rates[i], final[i], color=name, symbol="ring", size=5)]

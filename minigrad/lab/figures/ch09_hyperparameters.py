@@ -1,5 +1,6 @@
 """Chapter 9: which knobs matter?"""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -34,10 +35,18 @@ def _cells(label: str, values: Any) -> Axis:
     "stripes: the loss depends strongly on α and only weakly on the βs.",
     beta1=Choice("β1", "0.9", [str(x) for x in BETA1S]),
     beta2=Choice("β2", "0.999", [str(x) for x in BETA2S]),
+    options=lambda beta1s=BETA1S, beta2s=BETA2S, **_: {"beta1": beta1s, "beta2": beta2s},
 )
-def knobs(beta1: str, beta2: str, rates: list[float], losses: Array) -> Scene:
-    """`losses` has the axes (β1, β2, rate), over BETA1S and BETA2S."""
-    i, j = BETA1S.index(float(beta1)), BETA2S.index(float(beta2))
+def knobs(
+    beta1: str,
+    beta2: str,
+    rates: list[float],
+    losses: Array,
+    beta1s: Sequence[float] = BETA1S,
+    beta2s: Sequence[float] = BETA2S,
+) -> Scene:
+    """`losses` has the axes (β1, β2, rate), over beta1s and beta2s."""
+    i, j = beta1s.index(float(beta1)), beta2s.index(float(beta2))
     best, x = losses[i, j].argmin(), _cells("step size α", rates)
     scale = Axis("training loss", (0.1, 3), log=True)
 
@@ -47,8 +56,8 @@ def knobs(beta1: str, beta2: str, rates: list[float], losses: Array) -> Scene:
         return Panel(marks, x, y, title=title, aspect=0.62)
 
     panels = [
-        panel(losses[:, j], _cells("β1", BETA1S), i, f"α against β1, with β2 = {beta2}"),
-        panel(losses[i], _cells("β2", BETA2S), j, f"α against β2, with β1 = {beta1}"),
+        panel(losses[:, j], _cells("β1", beta1s), i, f"α against β1, with β2 = {beta2}"),
+        panel(losses[i], _cells("β2", beta2s), j, f"α against β2, with β1 = {beta1}"),
     ]
     return Scene(
         panels,

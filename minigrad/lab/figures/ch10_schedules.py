@@ -189,6 +189,7 @@ RECIPES: dict[str, dict[str, Any]] = {
     lr=Slider("base step size α", 0.08, [0.005 * 2**k for k in range(10)]),
     uncorrected=Toggle("without bias correction", False),
     radam=Toggle("RAdam", False),
+    options=lambda rates, **_: {"lr": rates},
 )
 def recipes(
     rates: Array, results: Mapping[str, Array], lr: float, uncorrected: bool, radam: bool

@@ -142,6 +142,7 @@ def _tiled(values: Array) -> tuple[float, float]:
     "paper's λ, it runs along a diagonal.",
     lr=Slider("step size α", 0.1, [0.003, 0.01, 0.03, 0.1, 0.3, 1]),
     measure=Choice("measure", "error", list(MEASURES)),
+    options=lambda rates, **_: {"lr": [float(f"{lr:.1g}") for lr in rates]},
 )
 def decay_maps(
     rates: Array, decays: Mapping[str, Array], maps: Mapping[str, Array], lr: float, measure: str

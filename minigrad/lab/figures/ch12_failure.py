@@ -130,6 +130,7 @@ def three_versions(first: float, beta2: float) -> Scene:
     alt="Left: Adam's weight rises to +1 while AMSGrad's falls to −1. Right: Adam's average "
     "regret levels off, while AMSGrad's keeps falling.",
     beta2=Slider("β2", 0.99, [0.9, 0.99, 0.999, 0.9999]),
+    options=lambda results, **_: {"beta2": [beta2 for _, beta2 in results]},
 )
 def long_cycle(beta2: float, t: Array, results: Mapping[tuple[str, float], Array]) -> Scene:
     """`results[name, beta2]` has two rows: w and the average regret, at the steps `t`."""
@@ -273,6 +274,7 @@ def distances(n: int, betas: tuple[float, float], steps: int) -> Array:
     "the distance from the minimum along the run that is chosen on the map.",
     betas=Point("ring", (0.3, 0.4), (0.0, 0.999), (0.0, 0.999), ("β1", "β2")),
     batches=Choice("batches n", "5", ["3", "5", "10"]),
+    options=lambda results, **_: {"batches": results},
 )
 def beta_map(
     betas: tuple[float, float], batches: str, steps: int, results: Mapping[int, Array]

@@ -174,6 +174,7 @@ def _color(name: str) -> str:
     "places but of similar depth. Right: test accuracies overlap for most methods, and AdaSqrt "
     "with its default ε lies far below.",
     method=Choice("method", "AdaMax", [*list(FAMILY)[1:], LARGE_EPS]),
+    options=lambda losses, **_: {"method": [name for name in losses if name != "Adam"]},
 )
 def fair_race(
     method: str, rates: Array, losses: Mapping[str, Array], accuracies: Mapping[str, Array]

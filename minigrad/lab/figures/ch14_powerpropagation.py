@@ -115,6 +115,10 @@ def histogram(W: Array) -> Array:
     "percentage of weights kept. For p above 1, accuracy survives much harder pruning.",
     p=Slider("exponent p", 2, EXPONENTS),
     pairing=Choice("trained by", "SGD", list(PAIRINGS)),
+    options=lambda accuracies, **_: {
+        "pairing": [name for name, _ in accuracies],
+        "p": [p for _, p in accuracies],
+    },
 )
 def after_pruning(
     p: float,

@@ -137,6 +137,7 @@ def rotate(method: str, degrees: float, rule: Any = None) -> Scene:
     alt="Bars for the 32 singular values of a gradient matrix. At first a few are large and most "
     "are tiny. After five rounds of Muon's iteration they are all of about the same height.",
     rounds=Slider("rounds", 5, range(6)),
+    options=lambda singular_values: {"rounds": range(len(singular_values))},
 )
 def level_out(rounds: int, singular_values: Array) -> Scene:
     first, now = singular_values[0], singular_values[rounds]
@@ -165,10 +166,11 @@ EVERY = 5  # the curves hold the loss after steps 5, 10, 15, …
     alt="Loss against step in the noisy ravine. Adam at a constant step size falls slowly. With a "
     "cosine schedule it drops until its planned end and then is flat. Schedule-Free keeps falling.",
     plan=Slider("steps planned", 300, PLANS),
+    options=lambda cosine, **_: {"plan": cosine},
 )
 def any_time(plan: int, cosine: Mapping[int, Array], constant: Array, free: Array) -> Scene:
     t, end = EVERY * np.arange(1, len(free) + 1), plan // EVERY - 1
-    planned, ends = cosine[plan], [cosine[n][-1] for n in PLANS]
+    planned, ends = cosine[plan], [cosine[n][-1] for n in cosine]
 
     def name(words: str, losses: Array, step: int, color: str) -> Mark:
         height = losses[step // EVERY - 1]
@@ -181,7 +183,9 @@ def any_time(plan: int, cosine: Mapping[int, Array], constant: Array, free: Arra
         name("Schedule-Free", free, 315, "ink"),
         line(t[: end + 1], planned[: end + 1], color="Adam", label="Adam, cosine"),
         line(t[end:], planned[end:], color="Adam", width=1.2, dash=True, label="its α is now 0"),
-        points(PLANS, ends, color="Adam", symbol="ring", size=4, label="ends of other plans"),
+        points(
+            list(cosine), ends, color="Adam", symbol="ring", size=4, label="ends of other plans"
+        ),
         points(plan, planned[end], color="Adam", size=6),
     ]
     y = Axis("loss above its minimum", (5e-5, 20), log=True)

@@ -40,6 +40,7 @@ def ranking(costs: Mapping[str, float]) -> str:
     alt="Mini-batch loss against step for SGD, Nesterov momentum, AdaGrad and Adam. Their order "
     "changes from problem to problem, and plain SGD is at or near the back.",
     problem=Choice("problem", "words", PROBLEMS),
+    options=lambda curves: {"problem": curves},
 )
 def learning_curves(problem: str, curves: Results) -> Scene:
     steps = np.arange(10, 200, 20)  # the middle of each block of 20
@@ -75,6 +76,7 @@ def untried(tried: Array) -> list[Mark]:
     budget=Slider("step sizes tried", 4, range(1, 17)),
     problem=Choice("problem", "network", PROBLEMS),
     search=Choice("search", "up from 0.001", list(SEARCHES)),
+    options=lambda costs: {"problem": costs},
 )
 def tuning_budget(budget: int, problem: str, search: str, costs: Results) -> Scene:
     order = np.array(SEARCHES[search])
@@ -131,10 +133,12 @@ CONDITIONS = [1, 3, 10, 30, 100, 300, 1000]
     "against condition number. Gradient descent's line rises, and crosses Adam's nearly level one.",
     kappa=Slider("condition number κ", 10, CONDITIONS),
     turned=Toggle("turn the bowl", False),
+    options=lambda runs: {"kappa": [kappa for _, kappa, _ in runs]},
 )
 def crossover(kappa: int, turned: bool, runs: Mapping[tuple[str, int, bool], Array]) -> Scene:
     """A run holds rows of (step, loss), and ends at the step that reaches the goal."""
     curves, counts, needed = [guide(y=1e-8, label="goal")], [guide(x=kappa)], {}
+    tried = sorted({k for _, k, _ in runs})
     for name in ("Gradient descent", "Adam"):
         steps, losses = runs[name, kappa, turned].T
         needed[name] = steps[-1]
@@ -143,12 +147,12 @@ def crossover(kappa: int, turned: bool, runs: Mapping[tuple[str, int, bool], Arr
             points(steps[-1], 1e-8, color=name, size=5),
         ]
         counts += [
-            line(CONDITIONS, [runs[name, k, turned][-1, 0] for k in CONDITIONS], color=name),
+            line(tried, [runs[name, k, turned][-1, 0] for k in tried], color=name),
             points(kappa, steps[-1], color=name, size=5),
         ]
     span = (0.7, 6000)
     fraction = Axis("loss / first loss", (2e-9, 10), log=True)
-    kappas = Axis("condition number κ", (0.8, 1300), log=True)
+    kappas = Axis("condition number κ", (0.8 * tried[0], 1.3 * tried[-1]), log=True)
     return Scene(
         [
             Panel(curves, Axis("step", span, log=True), fraction, title=f"One bowl: κ = {kappa:,}"),
@@ -165,6 +169,7 @@ def crossover(kappa: int, turned: bool, runs: Mapping[tuple[str, int, bool], Arr
     alt="For each of three problems, a column of differences in test accuracy between Adam and "
     "Nesterov momentum, one for each seed, beside their mean and its error bar.",
     seeds=Slider("seeds", 20, range(2, 21)),
+    options=lambda differences: {"seeds": range(2, 1 + min(map(len, differences.values())))},
 )
 def verdict(seeds: int, differences: Mapping[str, Array]) -> Scene:
     marks, notes = [guide(y=0)], []

@@ -10,4 +10,10 @@ const markdown = new MarkdownIt({ html: false })
   .disable("image")
   .use(maths, { throwOnError: false, strict: false, enableBareBlocks: true });
 
-globalThis.renderMarkdown = (text) => markdown.render(text);
+/** As in Jupyter, the bars of $|g|$ in a table's row do not divide its cells. */
+const keepBars = (row: string) =>
+  row.replace(/\$[^$]+\$/g, (formula) =>
+    formula.replace(/\\?\|/g, (bar) => (bar === "|" ? "\\vert{}" : "\\Vert{}")),
+  );
+
+globalThis.renderMarkdown = (text) => markdown.render(text.replace(/^\s*\|.*/gm, keepBars));

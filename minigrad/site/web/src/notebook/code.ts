@@ -7,9 +7,14 @@ import { headingOf } from "../work/progress";
 import * as store from "../work/store";
 import { Draft } from "./draft";
 import { type Basis, failure, type Output } from "./output";
-import type { Described } from "./sheet";
+import { type Described, sheet } from "./sheet";
 
 const KEYS = "Shift+Enter runs. Esc, then Tab, leaves the editor.";
+const EDITED_TEST =
+  "You have changed this test, so a pass does not count. The grader uses its own.";
+const EDITED_GIVEN =
+  "The grader uses the book's version of this cell. If an answer relies on a change here, make " +
+  "that change in a cell of your own, under a new name.";
 
 /** What a cell needs of its notebook. */
 export interface Home {
@@ -35,6 +40,7 @@ export class CodeCell {
   private stopButton = button("stop", "Stop", () => this.running?.abort());
   private verdict = html("span", { class: "verdict" });
   private progress = html("p", { class: "progress", role: "status" });
+  private remark = html("p", { class: "progress" });
   private trouble = html("div", { role: "status" });
   private old = html("div", { class: "tools old", hidden: "" });
   private troubleAt = "";
@@ -54,7 +60,7 @@ export class CodeCell {
     this.anchors = [...this.printed.querySelectorAll("figure.live")].map(({ id }) => id);
     const update = button("play", "Bring it up to date", () => home.run(this));
     this.old.append(html("span", {}, "Out of date: the code has changed since this ran."), update);
-    this.printed.before(this.progress, this.trouble, this.old);
+    this.printed.before(this.remark, this.progress, this.trouble, this.old);
     this.runButton.className = "run";
     this.setRunning();
     if (!book || ["exercise", "answer"].includes(this.role)) this.open();
@@ -172,8 +178,10 @@ export class CodeCell {
 
   /** Follow the storage, and whatever Python has found out. */
   refresh() {
-    if (this.draft.edited || store.get(store.entry("earlier", this.name))) this.open();
+    if (this.draft.edited || this.draft.earlier.length) this.open();
     this.draft.refresh();
+    const ungraded = sheet.handout && this.book && this.role !== "answer" && this.draft.edited;
+    say(this.remark, !ungraded ? "" : this.role === "test" ? EDITED_TEST : EDITED_GIVEN);
     if (this.troubleAt !== this.draft.text) this.report();
     const finding = this.home.finding(this.id);
     const own = [this.id, ...(this.book?.needs ?? [])];

@@ -7,9 +7,8 @@ import { type Editor, makeEditor, type Options } from "./editor";
 export class Draft {
   editor: Editor | undefined;
   readonly entry: string;
-  private earlier: string;
   private again = button("reset", "Start again", () => this.change(this.original));
-  private back = button("undo", "Bring mine back", () => this.change(store.get(this.earlier)));
+  private back = button("undo", "Bring mine back", () => this.goBack());
   readonly buttons = [this.again, this.back];
 
   constructor(
@@ -17,8 +16,7 @@ export class Draft {
     readonly original: string,
   ) {
     this.entry = store.entry("draft", name);
-    this.earlier = store.entry("earlier", name);
-    this.back.title = "Go back to the text that you had here before it was replaced";
+    this.back.title = "Go back to a text that you had here. Press again for an older one.";
   }
 
   get text() {
@@ -43,7 +41,22 @@ export class Draft {
   refresh() {
     this.editor?.mirror(this.text);
     this.again.hidden = !this.edited;
-    this.back.hidden = (store.get(this.earlier) ?? this.text) === this.text;
+    this.back.hidden = this.earlier.length === 0;
+  }
+
+  get earlier() {
+    return store.earlier(this.entry).filter((text) => text !== this.text);
+  }
+
+  /** The text on show goes to the back of the queue, so that pressing on comes round to it. */
+  private goBack() {
+    const [latest, ...older] = this.earlier;
+    const queue = JSON.stringify([...older, ...(this.edited ? [this.text] : [])]);
+    store.set({
+      ...this.holding(latest ?? this.text),
+      [this.entry.replace("draft", "earlier")]: queue,
+    });
+    this.editor?.focus();
   }
 
   /** The focus goes to the editor, so that Undo takes back this change and no other. */

@@ -18,6 +18,8 @@ export class Notebook implements Home {
   readonly cells = new Map<string, Cell>();
   private added = new Map<string, Added>();
   private survey = { of: "", findings: {} as Record<string, Finding> };
+  /** The cells that could not run for want of Python. "Try again" runs them. */
+  private stranded = new Set<CodeCell>();
   private surveying = false;
   private surveyHolds = false;
 
@@ -27,7 +29,13 @@ export class Notebook implements Home {
       if (element) this.cells.set(described.id, this.make(element, described));
     }
     store.watch(() => this.refresh());
-    python.watch(() => this.keepSurveyed());
+    python.watch(() => {
+      this.keepSurveyed();
+      if (python.state !== "loading") return;
+      const cells = [...this.stranded];
+      this.stranded.clear();
+      for (const cell of cells) void this.run(cell);
+    });
   }
 
   private make(element: HTMLElement, described: Described) {
@@ -67,7 +75,7 @@ export class Notebook implements Home {
     return this.surveyHolds ? this.survey.findings[id] : undefined;
   }
 
-  /** Run a cell, and then the figures that it has put out of date. */
+  /** Run a cell, and then its tests, and the figures that it has put out of date. */
   async run(cell: CodeCell, feed = true): Promise<Outcome> {
     if (cell.running) return "done";
     const stop = new AbortController();
@@ -77,13 +85,22 @@ export class Notebook implements Home {
     const feeds = (other: CodeCell) => this.finding(other.id)?.needs.includes(cell.id);
     for (const fed of feed && outcome === "done" ? this.codeCells.filter(feeds) : []) {
       if (stop.signal.aborted || outcome === "cut short") break;
-      if (!fed.drawsFigures || !fed.stale || fed.role === "solution") continue;
-      outcome = await execute(this, fed, cell);
+      const redraw = fed.drawsFigures && fed.stale && fed.role !== "solution";
+      if (redraw || this.testsOf(cell).includes(fed)) outcome = await execute(this, fed, cell);
     }
     cell.setRunning();
+    if (python.state === "failed") this.stranded.add(cell);
     if (outcome === "done" && cell.isBlank) cell.tell("It ran, and printed nothing.");
     this.refresh();
     return stop.signal.aborted ? "cut short" : outcome;
+  }
+
+  /** The tests between an answer and the next one. */
+  private testsOf(answer: CodeCell) {
+    const below = this.codeCells.slice(this.codeCells.indexOf(answer) + 1);
+    const end = below.findIndex(({ role }) => role === "answer");
+    const tests = below.slice(0, end < 0 ? undefined : end).filter(({ role }) => role === "test");
+    return answer.role === "answer" ? tests : [];
   }
 
   /** Unlike Jupyter's, this goes on after an error, as the grader does. */

@@ -9,6 +9,8 @@ import { listing } from "./editor";
 /** The texts that an output came from: its own cell's and those that it needs, by name. */
 export type Basis = Record<string, string>;
 
+const YOURS = "These are your results. The caption was written for the book's: ";
+
 /** One run of one cell. */
 export class Output {
   readonly element = html("div", { class: "cell_output", "aria-live": "polite" });
@@ -30,6 +32,10 @@ export class Output {
     this.basis = Object.fromEntries(used.map(({ name, source }) => [name, source]));
   }
 
+  private get role() {
+    return this.cells.find(({ name }) => name === this.cell)?.role;
+  }
+
   /** Checks print a tick for a pass, and a circle for what is not written yet. */
   get passed() {
     return !this.failed && /^✓/m.test(this.printed) && !/^○/m.test(this.printed);
@@ -46,7 +52,10 @@ export class Output {
       const [index, element] = [this.figures++, html("figure", { class: "live" })];
       if (this.anchors[index]) element.id = this.anchors[index];
       this.element.append(element);
-      new Figure(element, shown.spec, shown.figure, { cells: this.cells, cell: this.cell, index });
+      const own = this.cells.some((c) => c.name in this.basis && c.source !== c.original);
+      const whose = own && element.id && this.role === "code" ? YOURS : "";
+      const spec = { ...shown.spec, caption: whose + shown.spec.caption };
+      new Figure(element, spec, shown.figure, { cells: this.cells, cell: this.cell, index });
     }
   }
 

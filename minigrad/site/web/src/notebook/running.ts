@@ -58,10 +58,12 @@ export async function execute(
   const { error, cutShort } = await python.ask(job);
   if (now?.cell === asker) asker.settle(error);
   else if (error && !targetEnded) target.report(error);
+  if (python.state === "failed") target.open(); // whose status line offers to try again
   return cutShort ? "cut short" : error ? "failed" : "done";
 }
 
 function describe(cell: CodeCell, target: CodeCell, asker: CodeCell) {
+  if (target !== asker && target.role === "test") return "Running its test";
   if (target !== asker) return "Redrawing the figures that this feeds";
   if (cell === target) return "Running";
   return `First running a cell in “${headingOf(cell.element)}”`;

@@ -113,6 +113,7 @@ class Python {
   private fail(reason: string) {
     this.end();
     this.reason = `Python cannot run: ${reason}.`;
+    if (reason.endsWith("downloaded")) this.reason += " Check your connection.";
     this.enter("failed");
     for (const turn of this.queue) this.stop(turn, this.reason);
   }

@@ -10,6 +10,8 @@ export type Kind = (typeof KINDS)[number];
 /** Values by `kind:page:name`. Null removes one. */
 export type Changes = Record<string, string | null>;
 
+const KEPT = 20; // earlier texts for each cell
+
 export const book = new URL(
   ".",
   new URL(document.documentElement.dataset.book ?? ".", location.href),
@@ -79,13 +81,20 @@ export function set(changes: Changes) {
   if (real.length) changed();
 }
 
-/** As `set`, but a draft that goes is kept as its cell's earlier text. Returns the way back. */
+/** The texts that a cell's draft has had before, the latest first. */
+export function earlier(draft: string): string[] {
+  const texts = getJSON<string[]>(draft.replace("draft", "earlier"));
+  return Array.isArray(texts) ? texts : [];
+}
+
+/** As `set`, but a draft that goes joins its cell's earlier texts. Returns the way back. */
 export function replace(changes: Changes): Changes {
   const all = { ...changes };
   for (const [name, value] of Object.entries(changes)) {
     const old = get(name);
-    if (name.startsWith("draft:") && old && old !== value)
-      all[name.replace("draft", "earlier")] = old;
+    if (!name.startsWith("draft:") || !old || old === value) continue;
+    const texts = new Set([old, ...earlier(name)]);
+    all[name.replace("draft", "earlier")] = JSON.stringify([...texts].slice(0, KEPT));
   }
   const back = Object.fromEntries(Object.keys(all).map((name) => [name, get(name)]));
   set(all);
