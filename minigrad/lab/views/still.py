@@ -12,10 +12,12 @@ from .picture import WIDTH
 class Showable(Protocol):
     """What a view needs of a figure."""
 
-    caption: str
-    alt: str
-    controls: Mapping[str, Control]
-
+    @property
+    def caption(self) -> str: ...
+    @property
+    def alt(self) -> str: ...
+    @property
+    def controls(self) -> Mapping[str, Control]: ...
     def scene(self, **values: Any) -> dict[str, Any]: ...
 
 
