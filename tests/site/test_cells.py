@@ -72,7 +72,7 @@ def test_what_a_cell_needs_runs_first_with_progress_and_can_be_stopped(reader):
     reader.cell_with("def eight_epochs").change("range(8)", "range(800)")
     figure = reader.cell_with("four_on_digits")
     figure.press("Bring it up to date")
-    expect(figure.element.locator(".progress")).to_contain_text("0 of 4 rules")
+    expect(figure.element.locator(".progress[role=status]")).to_contain_text("0 of 4 rules")
     exercise = reader.exercise(1)
     exercise.start("print(np.sqrt(4))")
     reader.page.locator(".activity").get_by_role("button", name="Stop").click()
