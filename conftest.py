@@ -9,6 +9,9 @@ from nbval.plugin import IPyNbFile
 
 from minigrad.site.chapter import for_tests
 
+# Importing either is an error, which says what to write in place of PyTorch's module.
+collect_ignore = ["minigrad/nn/functional.py", "minigrad/optim/lr_scheduler.py"]
+
 
 def pytest_collectstart(collector: pytest.Collector) -> None:
     if isinstance(collector, IPyNbFile):

@@ -6,7 +6,9 @@
 6.0
 """
 
-from . import nn, optim
+from typing import TYPE_CHECKING
+
+from . import nn, optim, torch_names
 from .checkpoint import load, save
 from .functions import concatenate, maximum, minimum, stack, where
 from .gradcheck import gradcheck
@@ -34,3 +36,6 @@ __all__ = [
     "trace",
     "where",
 ]
+
+if not TYPE_CHECKING:
+    __getattr__ = torch_names.explainer(__name__, torch_names.MINIGRAD)

@@ -9,6 +9,7 @@ from . import ops
 from .graph import value_of
 from .scalar import Value
 from .tensor import Operand, Tensor, apply
+from .torch_names import refuse_keywords
 
 
 def maximum(a: Any, b: Any) -> Any:
@@ -41,13 +42,15 @@ def where(condition: Any, a: Any, b: Any) -> Any:
     return apply(ops.where, a, b, mask=np.array(value_of(condition), dtype=bool))
 
 
-def concatenate(tensors: Iterable[Operand], axis: int | None = 0) -> Tensor:
+def concatenate(tensors: Iterable[Operand], axis: int | None = 0, **others: Any) -> Tensor:
     """Join tensors along an axis that they have, or end to end if `axis` is None."""
+    refuse_keywords(others)
     if axis is None:
         tensors, axis = [apply(ops.reshape, x, shape=(-1,)) for x in tensors], 0
     return apply(ops.concatenate, *tensors, axis=axis)
 
 
-def stack(tensors: Iterable[Operand], axis: int = 0) -> Tensor:
+def stack(tensors: Iterable[Operand], axis: int = 0, **others: Any) -> Tensor:
     """Join tensors of one shape along a new axis."""
+    refuse_keywords(others)
     return apply(ops.stack, *tensors, axis=axis)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .arrays import Array, float_array
+from .arrays import Array
 from .graph import no_grad, value_of
 from .scalar import Value
 from .tensor import Tensor
@@ -30,7 +30,7 @@ def gradcheck(
         raise ValueError("gradcheck needs the inputs at which to check: gradcheck(f, x).")
     if not any(map(_needs_gradient, inputs)):
         inputs = tuple(Tensor(value_of(x), requires_grad=True) for x in inputs)
-    inputs = tuple(_as_leaf(x) if _needs_gradient(x) and x._inputs else x for x in inputs)
+    inputs = tuple(_as_leaf(x) if _needs_gradient(x) and not x.is_parameter else x for x in inputs)
     leaves = {x: i for i, x in enumerate(inputs) if _needs_gradient(x)}
     with _on_loan(leaves):
         _compare(lambda: f(*inputs), leaves, h, rtol, atol)
@@ -48,21 +48,17 @@ def _as_leaf(x: Value | Tensor) -> Value | Tensor:
 @contextmanager
 def _on_loan(leaves: Iterable[Any]) -> Iterator[None]:
     """Nudge the leaves themselves, since `f` may reach them through a model, then restore them."""
-    fields = {Value: ("data", "grad"), Tensor: ("_data", "_grad", "_data_lent", "_grad_lent")}
-    saved = [
-        (x, name, getattr(x, name))
-        for x in leaves
-        for name in fields[Value if isinstance(x, Value) else Tensor]
-    ]
+    saved = [(x, x.grad, x.data) for x in leaves]
     try:
-        for x in leaves:
+        for x, _, data in saved:
             x.grad = None
-            if isinstance(x, Tensor):
-                x._data, x._data_lent = float_array(x._data, np.float64), False
+            if isinstance(x, Tensor) and x.dtype != np.float64:
+                x.data = data.astype(np.float64)
         yield
     finally:
-        for x, name, value in saved:
-            setattr(x, name, value)
+        for x, grad, data in saved:
+            x.data = data
+            x.grad = grad
 
 
 def _compare(
@@ -94,7 +90,7 @@ def _compare(
 
 
 def _central_differences(loss: Callable[[], float], leaf: Any, h: float) -> Array:
-    array = np.array(leaf.data)
+    array = np.asarray(leaf.data)  # a Tensor's own, so that its views are nudged with it
 
     def loss_with(at: tuple[int, ...], x: float) -> float:
         array[at] = x
@@ -104,7 +100,9 @@ def _central_differences(loss: Callable[[], float], leaf: Any, h: float) -> Arra
     slopes = np.empty(array.shape)
     for at in np.ndindex(array.shape):
         x = array[at]
-        slopes[at] = (loss_with(at, x + h) - loss_with(at, x - h)) / ((x + h) - (x - h))
-        array[at] = x
-    leaf.data = array.item() if isinstance(leaf, Value) else array
+        try:
+            slopes[at] = (loss_with(at, x + h) - loss_with(at, x - h)) / ((x + h) - (x - h))
+        finally:
+            array[at] = x
+            leaf.data = array.item() if isinstance(leaf, Value) else array
     return slopes

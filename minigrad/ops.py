@@ -3,10 +3,14 @@
 An operation returns its result, then one *pullback* for each input. A pullback takes `g`,
 the gradient of the loss with respect to the result, and returns the gradient with respect
 to that input. Nothing here writes into an array that it was given.
+
+A pullback that needs only a shape keeps only the shape. The arrays that it keeps are those that
+must not change before the backward pass.
 """
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 from operator import itemgetter
 from typing import Any, TypeAlias
 
@@ -42,21 +46,24 @@ def multiply(a: Array, b: Array) -> Result:
 
 
 def divide(a: Array, b: Array) -> Result:
-    out = a / b
-    return out, lambda g: g / b, lambda g: -g * (out / b)  # a / b**2 would underflow sooner
+    return a / b, lambda g: g / b, lambda g: -g * (a / b / b)  # a / b**2 would underflow sooner
 
 
 def power(a: Array, b: Array) -> Result:
     out = a**b
     return (
         out,
-        lambda g: g * np.where(b == 0, 0, b * a ** (b - 1)),  # a**0 is flat, even at a = 0
+        lambda g: np.where(b == 0, 0, g * (b * a ** (b - 1))),  # a**0 is flat, even at a = 0
         lambda g: g * np.where((a == 0) & (b >= 0), 0, out * np.log(a)),
     )
 
 
 def square(a: Array) -> Result:
     return a * a, lambda g: g * (2 * a)
+
+
+def copy(a: Array) -> Result:
+    return a.copy("K"), lambda g: g
 
 
 def negative(a: Array) -> Result:
@@ -101,7 +108,8 @@ def sigmoid(a: Array) -> Result:
 
 def relu(a: Array) -> Result:
     zeros = np.zeros(a.shape, a.dtype)  # NumPy compares two arrays faster than an array and 0
-    return np.maximum(a, zeros), lambda g: _share(g, a > 0)
+    out = np.maximum(a, zeros)
+    return out, lambda g: _share(g, (out > zeros).astype(g.dtype))
 
 
 def maximum(a: Array, b: Array) -> Result:
@@ -119,7 +127,7 @@ def _wins(a: Array, b: Array) -> Array:
 def _share(g: Array, share: Array) -> Array:
     """g × share, except that no share of inf is 0 and not nan. `where` is slow, so look first."""
     part = g * share
-    return part if math.isfinite(np.vdot(part, part)) else np.where(share, part, 0)
+    return part if math.isfinite(part.ravel().dot(part.ravel())) else np.where(share, part, 0)
 
 
 def where(a: Array, b: Array, *, mask: Array) -> Result:
@@ -130,23 +138,24 @@ def where(a: Array, b: Array, *, mask: Array) -> Result:
 
 
 def matmul(a: Array, b: Array) -> Result:
+    a_shape, b_shape = a.shape, b.shape
     if a.ndim > 2 and b.ndim == 2:  # one matrix serves the whole batch: treat it as more rows
-        rows = math.prod(a.shape[:-1])
-        out, da, db = matmul(a.reshape(rows, a.shape[-1]), b)
+        out, da, db = matmul(a.reshape(math.prod(a_shape[:-1]), a_shape[-1]), b)
+        rows = out.shape
         return (
-            out.reshape(*a.shape[:-1], b.shape[1]),
-            lambda g: da(g.reshape(out.shape)).reshape(a.shape),
-            lambda g: db(g.reshape(out.shape)),
+            out.reshape(*a_shape[:-1], b_shape[1]),
+            lambda g: da(g.reshape(rows)).reshape(a_shape),
+            lambda g: db(g.reshape(rows)),
         )
     out = np.matmul(a, b)
     A = a[None, :] if a.ndim == 1 else a  # as in NumPy, a vector on the left is a row
     B = b[:, None] if b.ndim == 1 else b  # and a vector on the right is a column
-    batch = out.shape[: max(A.ndim, B.ndim) - 2]
-    shape = (*batch, A.shape[-2], B.shape[-1])
+    A_shape, B_shape = A.shape, B.shape
+    shape = (*out.shape[: max(A.ndim, B.ndim) - 2], A_shape[-2], B_shape[-1])
     return (
         out,
-        lambda g: unbroadcast(g.reshape(shape) @ B.mT, A.shape).reshape(a.shape),
-        lambda g: unbroadcast(A.mT @ g.reshape(shape), B.shape).reshape(b.shape),
+        lambda g: unbroadcast(g.reshape(shape) @ B.mT, A_shape).reshape(a_shape),
+        lambda g: unbroadcast(A.mT @ g.reshape(shape), B_shape).reshape(b_shape),
     )
 
 
@@ -154,7 +163,15 @@ def linear(X: Array, W: Array, b: Array) -> Result:
     """A whole layer as one node. Its pullbacks are dX, dW and db."""
     out = X.dot(W)  # for matrices, dot is @ with less overhead
     out += b
-    return out, lambda g: g.dot(W.T), lambda g: X.T.dot(g), lambda g: g.sum(axis=0)
+    return out, lambda g: g.dot(W.T), lambda g: X.T.dot(g), add_rows
+
+
+def add_rows(a: Array) -> Array:
+    """a.sum(axis=0), as a product with a row of ones, which takes a quarter of the time."""
+    return _ones(len(a), a.dtype).dot(a)
+
+
+_ones = lru_cache(maxsize=16)(np.ones)
 
 
 # Reductions. A gradient spreads back over the entries that were reduced.
@@ -166,8 +183,8 @@ def _restore(g: Array, axis: Axis, keepdims: bool) -> Array:
 
 
 def sum(a: Array, *, axis: Axis, keepdims: Any) -> Result:
-    out = a.sum(axis=axis, keepdims=keepdims)
-    return out, lambda g: np.full(a.shape, _restore(g, axis, keepdims))
+    out, shape = a.sum(axis=axis, keepdims=keepdims), a.shape
+    return out, lambda g: np.full(shape, _restore(g, axis, keepdims))
 
 
 def mean(a: Array, *, axis: Axis, keepdims: bool) -> Result:
@@ -205,41 +222,64 @@ def log_softmax(a: Array, *, axis: Axis) -> Result:
 def cross_entropy(logits: Array, *, right: Array) -> Result:
     """The mean of -log softmax at the right classes: the flat positions `right` in logits.T."""
     # With a column for each example, NumPy reduces along whole rows, which is far quicker.
-    log_p = log_softmax(logits.T.copy(), axis=0)[0]
+    shifted = logits.T.copy()
+    shifted -= np.maximum.reduce(shifted)
+    e, n = np.exp(shifted), len(right)
+    total = add_rows(e)
 
     def pullback(g: Array) -> Array:
-        error = np.exp(log_p)
+        error = e / total
         error.ravel()[right] -= 1  # the probabilities, minus 1 at each right class
-        return (error * (float(g) / len(right))).T
+        error *= float(g) / n
+        return error.T
 
-    return -log_p.take(right).sum() / len(right), pullback
+    return add_rows(np.log(total) - shifted.take(right)) / n, pullback
 
 
 # Rearranging. A gradient goes back to where each entry came from.
 
 
 def reshape(a: Array, *, shape: Any) -> Result:
-    return a.reshape(*shape), lambda g: g.reshape(a.shape)
+    before = a.shape
+    return a.reshape(*shape), lambda g: g.reshape(before)
 
 
 def transpose(a: Array, *, axes: tuple[int, ...]) -> Result:
-    return a.transpose(axes), lambda g: g.transpose(np.argsort([i % a.ndim for i in axes]))
+    return a.transpose(axes), lambda g: g.transpose(np.argsort([i % len(axes) for i in axes]))
 
 
 def index(a: Array, *, key: tuple[Any, ...]) -> Result:
+    shape, copies = a.shape, np.ndarray in map(type, key)
+
     def pullback(g: Array) -> Array:
-        grad = np.zeros(a.shape, a.dtype)
-        if np.ndarray in map(type, key):
+        grad = np.zeros(shape, g.dtype)
+        if copies:
             np.add.at(grad, key, g)  # an entry picked twice gets both gradients
         else:
             grad[key] = g
         return grad
 
-    return a[key], pullback
+    return np.array(a[key], order="C", copy=None) if copies else a[key], pullback
+
+
+def take(a: Array, *, at: Array) -> Result:
+    """The entries at the positions `at` of a.ravel()."""
+    (out, pullback), shape = index(a.reshape(-1), key=(at,)), a.shape
+    return out, lambda g: pullback(g).reshape(shape)
+
+
+def put(a: Array, b: Array, *, at: Array) -> Result:
+    """`a`, with `b` written over the positions `at` of a.ravel()."""
+    out, kept = a.copy(), np.ones(a.shape, bool)
+    out.reshape(-1)[at], kept.reshape(-1)[at] = b, False
+    if kept.size - kept.sum() < at.size:
+        raise IndexError("An entry is assigned twice, so it has no clear gradient.")
+    shape = (1,) * (b.ndim - at.ndim) + at.shape
+    return out, lambda g: np.where(kept, g, 0), lambda g: g.reshape(-1)[at].reshape(shape)
 
 
 def concatenate(*arrays: Array, axis: int) -> Result:
-    out = np.concatenate(arrays, axis=axis)
+    out = np.ascontiguousarray(np.concatenate(arrays, axis=axis))
     before = (slice(None),) * (axis % out.ndim)
     ends = np.cumsum([a.shape[axis] for a in arrays]).tolist()
     spans = map(slice, [0, *ends], ends)
@@ -247,6 +287,6 @@ def concatenate(*arrays: Array, axis: int) -> Result:
 
 
 def stack(*arrays: Array, axis: int) -> Result:
-    out = np.stack(arrays, axis=axis)
+    out = np.ascontiguousarray(np.stack(arrays, axis=axis))
     before = (slice(None),) * (axis % out.ndim)
     return out, *(itemgetter((*before, i)) for i in range(len(arrays)))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .arrays import Array, float_array
-from .graph import recording
+from .graph import paused
 from .optim import Optimizer
 from .optim.method import scheduled
 from .optim.rule import Rule
@@ -57,11 +57,11 @@ def sweep(
 
     def gradient(w: Array, t: int) -> Any:
         leaf = Tensor(w, requires_grad=True)
-        token = recording.set(True)  # a sweep needs its gradients even inside no_grad
+        token = paused.set(0)  # a sweep needs its gradients even inside no_grad
         try:
             losses = loss(leaf)
         finally:
-            recording.reset(token)
+            paused.reset(token)
         if not isinstance(losses, Tensor) or losses.shape != runs:
             raise ValueError(
                 f"Given w of shape {w.shape}, the loss must be a Tensor of shape {runs}, {ONE_EACH}"
@@ -69,7 +69,7 @@ def sweep(
         if t <= 3 and seed.size > 1:  # at the start alone, a slope may be 0 by chance
             _require_separate_runs(leaf, losses)
         losses.backward(seed)
-        return np.zeros_like(w) if leaf._grad is None else leaf._grad
+        return np.zeros_like(w) if leaf.grad is None else leaf.grad
 
     paths = np.empty((steps + 1, *runs, *first.shape), first.dtype)
     paths[0] = first

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ..arrays import Array
-from ..graph import Node
+from ..graph import value_of
 
 Outcome: TypeAlias = list[Array] | Exception
 
@@ -61,7 +61,7 @@ def _results(returned: Any, names: Sequence[str]) -> list[Array]:
 
 
 def _numbers(x: Any, name: str) -> Array:
-    array = np.asarray(x._peek() if isinstance(x, Node) else x)
+    array = np.asarray(value_of(x))
     if array.dtype.kind not in "biuf":
         what = "complex" if array.dtype.kind == "c" else type(x).__name__
         raise BadReturn(f"Your {name} should be a real number or an array of them, not {what}.")

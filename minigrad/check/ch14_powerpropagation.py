@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..arrays import Array
-from ..nn.powerprop import Root, keep_largest, signed_power
+from ..nn.powerprop.layer import Root, signed_power
+from ..nn.pruning import keep_largest
 from .core import Check, Mistake, Section
 
 __all__ = ["magnitude_pruning", "power_backward", "power_start"]

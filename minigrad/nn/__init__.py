@@ -1,12 +1,17 @@
 """Layers and losses: enough to build the book's networks."""
 
+from typing import TYPE_CHECKING
+
+from .. import torch_names
 from .losses import cross_entropy, mse_loss
-from .modules import Linear, Module, ReLU, Sequential, Tanh
-from .powerprop import PowerAdam, PowerLinear, keep_largest, power_adam_at, prune
+from .modules import Linear, Module, Parameter, ReLU, Sequential, Tanh
+from .powerprop import PowerAdam, PowerLinear, power_adam_at
+from .pruning import keep_largest, prune
 
 __all__ = [
     "Linear",
     "Module",
+    "Parameter",
     "PowerAdam",
     "PowerLinear",
     "ReLU",
@@ -18,3 +23,6 @@ __all__ = [
     "power_adam_at",
     "prune",
 ]
+
+if not TYPE_CHECKING:
+    __getattr__ = torch_names.explainer(__name__, torch_names.NN)

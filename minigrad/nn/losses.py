@@ -1,11 +1,15 @@
 """Losses, each a mean over the batch."""
 
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import ops
 from ..graph import value_of
 from ..tensor import Operand, Tensor, apply
+
+_first = lru_cache(maxsize=16)(np.arange)  # 0 to n - 1, which is only ever read
 
 
 def mse_loss(prediction: Operand, target: Operand) -> Tensor:
@@ -38,7 +42,7 @@ def cross_entropy(logits: Operand, labels: ArrayLike) -> Tensor:
     if labels.dtype.kind in "fO" and np.isin(labels, range(shape[1])).all():
         labels = labels.astype(int)
     try:
-        right = np.ravel_multi_index((labels, np.arange(shape[0])), shape[::-1])
+        right = np.ravel_multi_index((labels, _first(shape[0])), shape[::-1])
     except (TypeError, ValueError):
         bad = next(label for label in labels.tolist() if label not in range(shape[1]))
         raise ValueError(

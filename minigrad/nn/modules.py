@@ -9,9 +9,29 @@ from numpy.typing import DTypeLike
 
 from .. import ops
 from ..arrays import Array, float_array
-from ..graph import CONSTANT, PARAMETER, value_of
+from ..graph import value_of
 from ..scalar import Value
 from ..tensor import Operand, Tensor, apply
+
+BUFFERS = "_buffers"
+
+
+class Parameter(Tensor):
+    """A tensor to train: PyTorch's name for `Tensor(values, requires_grad=True)`.
+
+    >>> Parameter([1.0, 2.0], requires_grad=False).is_parameter  # frozen, but still one
+    True
+    """
+
+    __slots__ = ()
+
+    def __init__(
+        self, data: Operand, requires_grad: bool = True, dtype: DTypeLike | None = None
+    ) -> None:
+        super().__init__(value_of(data), True, dtype)
+        if isinstance(data, Tensor) and data.dtype == self.dtype:
+            self.data = data  # as in PyTorch, the two share their memory
+        self.requires_grad = requires_grad
 
 
 class Module:
@@ -22,9 +42,15 @@ class Module:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.forward(*args, **kwargs)
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        """A constant stays in the model's state when it is replaced, as by `mean = 0.9 * mean`."""
+        if isinstance(value, Tensor) and not value.is_result and not value.is_parameter:
+            vars(self).setdefault(BUFFERS, set()).add(name)
+        super().__setattr__(name, value)
+
     def named_parameters(self) -> list[tuple[str, Any]]:
         """Each parameter once, with its path, however often the model uses it."""
-        return [(name, p) for name, p in _leaves(self, "", set()) if p._is_parameter()]
+        return [(name, p) for name, p in _leaves(self, "", set()) if p.is_parameter]
 
     def parameters(self) -> list[Any]:
         """The parameters, to hand to an optimizer."""
@@ -38,7 +64,7 @@ class Module:
     def state_dict(self) -> dict[str, Array]:
         """A copy, by name, of every parameter and every constant Tensor.
 
-        Keep other state, such as a running mean, in a constant Tensor, and assign to its `data`.
+        Keep other state, such as a running mean, in a constant Tensor.
         """
         return {name: np.array(value_of(p)) for name, p in _leaves(self, "", set())}
 
@@ -55,23 +81,33 @@ class Module:
                     f"and {shape} in the model."
                 )
         for name, p in leaves.items():
-            p.data = arrays[name].item() if isinstance(p, Value) else arrays[name]
+            p.assign(arrays[name].item() if isinstance(p, Value) else arrays[name])
 
 
-def _leaves(x: Any, path: str, seen: set[int]) -> Iterator[tuple[str, Any]]:
+def _leaves(x: Any, path: str, seen: set[int], buffer: bool = False) -> Iterator[tuple[str, Any]]:
+    """The parameters and constants inside x, but not the results that a layer has kept."""
     if id(x) in seen:
         return
-    seen.add(id(x))
     if isinstance(x, (Tensor, Value)):
-        if x._is_parameter():
-            x._born = PARAMETER  # however it was made, it stays one when frozen
-        if x._born in (PARAMETER, CONSTANT):  # and not a result that a layer kept
+        if x.is_parameter or (isinstance(x, Tensor) and (buffer or not x.is_result)):
+            seen.add(id(x))
             yield path.removeprefix("."), x
-    elif isinstance(x, Module):
-        yield from _leaves(vars(x), path, seen)
-    elif isinstance(x, (dict, list, tuple)):
-        for key, item in x.items() if isinstance(x, dict) else enumerate(x):
-            yield from _leaves(item, f"{path}.{key}", seen)
+    elif parts := _parts(x):
+        seen.add(id(x))
+        for key, part in parts.items():
+            yield from _leaves(part, f"{path}.{key}", seen, key in parts.get(BUFFERS, ()))
+
+
+def _parts(x: Any) -> Mapping[Any, Any]:
+    if isinstance(x, (list, tuple)):
+        return dict(enumerate(x))
+    if isinstance(x, dict):
+        return x
+    if isinstance(x, type):
+        return {}
+    if not isinstance(x, Module) and callable(getattr(x, "parameters", None)):
+        return dict(enumerate(x.parameters()))  # a layer in micrograd's manner
+    return getattr(x, "__dict__", {}) if callable(x) else {}
 
 
 class Linear(Module):
@@ -103,7 +139,7 @@ class Linear(Module):
 
 def linear(X: Operand, W: Tensor, b: Tensor) -> Tensor:
     shape = X.shape if isinstance(X, (Tensor, np.ndarray)) else np.shape(X)
-    if not shape or shape[-1] != len(W._data):
+    if not shape or shape[-1] != len(W.peek()):
         raise ValueError(
             f"This layer takes {W.shape[0]} features, but its input has shape {shape}."
         )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..scalar import Value
-from .parameters import distinct_leaves
+from .parameters import distinct_leaves, require_some
 
 
 def clip_grad_norm(params: Iterable[Any], max_norm: float) -> float:
@@ -44,6 +44,7 @@ def _with_finite_grads(params: Iterable[Any], name: str, bound: float) -> list[A
     if not bound > 0:
         raise ValueError(f"{name} must be above 0, not {bound}.")
     leaves = distinct_leaves(params)
+    require_some(leaves)
     for i, p in enumerate(leaves):
         if p.grad is not None and not np.isfinite(p.grad).all():
             raise FloatingPointError(

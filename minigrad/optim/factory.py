@@ -2,9 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
+from .groups import set_in_all
 from .method import Method
 from .optimizer import Optimizer
 from .rule import Rule
@@ -16,9 +17,11 @@ def from_rule(
     *,
     name: str | None = None,
     elementwise: bool = False,
+    pure: bool = False,
     start: Mapping[str, Any] | None = None,
     limits: Mapping[str, Limit] | None = None,
     ndim: int | None = None,
+    positional: int | None = None,
     pick: Callable[[Mapping[str, Any]], Callable[..., Any]] | None = None,
     **defaults: Any,
 ) -> type[Optimizer]:
@@ -30,10 +33,12 @@ def from_rule(
     - `name`: what messages and checkpoints call it; by default, the rule's name.
     - `elementwise`: promises that each entry's update depends on that entry alone, which lets
       one call serve many parameters or runs. It is false of a rule that takes a norm.
+    - `pure`: promises that the rule writes into none of its arguments, which spares copying them.
     - `start`: first values of state that does not start at 0: numbers, or functions of the
       parameter.
     - `limits`: allowed values for hyperparameters of the rule's own.
     - `ndim`: how many axes each parameter must have.
+    - `positional`: how many of the settings may be given without their names; by default, all.
     - `pick`: chooses among several rules, given the settings.
 
     >>> import numpy as np
@@ -47,7 +52,7 @@ def from_rule(
     >>> x.data
     0.75
     """
-    read = cache(Rule)
+    read = cache(partial(Rule, pure=pure, elementwise=elementwise))
     first = read(rule)
     own = {
         key: value
@@ -66,6 +71,7 @@ def from_rule(
         start=start or {},
         elementwise=elementwise,
         ndim=ndim,
+        positional=positional,
     )
     method.settings({})
     members = {
@@ -73,7 +79,7 @@ def from_rule(
         "rule": staticmethod(rule),
         "__doc__": rule.__doc__,
         "__module__": getattr(rule, "__module__", __name__),
-        "__signature__": _signature(defaults),
+        "__signature__": _signature(defaults, positional),
         "__slots__": (),  # so that a misspelt `opt.learning_rate = 0.1` is an error
     }
     return type(method.name, (Optimizer,), members | {key: _attribute(key) for key in defaults})
@@ -90,11 +96,18 @@ def _refuse_unused(rule: Rule, defaults: Mapping[str, Any], start: Mapping[str, 
 
 
 def _attribute(name: str) -> property:
-    return property(lambda opt: opt._settings[name], lambda opt, value: opt._change(value, name))
+    return property(
+        lambda opt: opt.param_groups[0][name],
+        lambda opt, value: set_in_all(opt.param_groups, name, value),
+    )
 
 
-def _signature(defaults: Mapping[str, Any]) -> inspect.Signature:
+def _signature(defaults: Mapping[str, Any], positional: int | None) -> inspect.Signature:
     P = inspect.Parameter
-    settings = [P(name, P.POSITIONAL_OR_KEYWORD, default=x) for name, x in defaults.items()]
+    in_order = list(defaults)[:positional]
+    settings = [
+        P(name, P.POSITIONAL_OR_KEYWORD if name in in_order else P.KEYWORD_ONLY, default=x)
+        for name, x in defaults.items()
+    ]
     schedule = P("schedule", P.KEYWORD_ONLY, default=None)
     return inspect.Signature([P("params", P.POSITIONAL_OR_KEYWORD), *settings, schedule])

@@ -1,6 +1,6 @@
 """Everything that defines an optimization method, apart from any parameters to train."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -24,6 +24,16 @@ class Method:
     start: Mapping[str, Any]
     elementwise: bool
     ndim: int | None
+    positional: int | None  # how many of the settings may be given without their names
+
+    def named(self, values: Sequence[Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+        """Settings given in order, and by name, as one dict."""
+        names = list(self.defaults)[: self.positional]
+        if len(values) > len(names):
+            raise TypeError(f"{self.name} takes {', '.join(names)} in order, and any more by name.")
+        if twice := settings.keys() & names[: len(values)]:
+            raise TypeError(f"{self.name} was given {', '.join(twice)} twice.")
+        return dict(zip(names, values, strict=False)) | dict(settings)
 
     def settings(self, given: Mapping[str, Any], arrays: bool = False) -> dict[str, Any]:
         """The defaults, overridden by `given`, all checked."""

@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
-from ..arrays import Array
-from ..graph import value_of
-from ..scalar import Value
+from ..arrays import Array, quietly
+from . import resume
+from .groups import Group, as_groups
 from .method import Method, scheduled
-from .packs import LARGE, Pack, in_blocks, make_packs
-from .parameters import distinct_leaves
-from .resume import read_state_dict
-from .rule import Rule
-from .schedules import Schedule, describe
+from .packs import Packing
+from .parameters import require_some
+from .schedules import Schedule
+from .state import State
 
 
 class Optimizer:
@@ -23,120 +22,102 @@ class Optimizer:
 
     Each setting is an attribute that you may change between steps, as in `opt.lr = 1e-4`.
     A `schedule` is a function of the step, counted from 1, that multiplies `lr`.
+
+    `params` may also be a list of groups, each a dict with its "params" and any settings of its
+    own. `opt.lr` is then the first group's, and changing it changes the others in proportion.
+
+    >>> from minigrad import nn, optim
+    >>> layer = nn.Linear(3, 2)
+    >>> groups = [{"params": [layer.weight]}, {"params": [layer.bias], "weight_decay": 0.0}]
+    >>> opt = optim.AdamW(groups, lr=0.01)
+    >>> opt.param_groups[1]["lr"] *= 0.5
+    >>> [(group["lr"], group["weight_decay"]) for group in opt.param_groups]
+    [(0.01, 0.01), (0.005, 0.0)]
     """
 
     method: ClassVar[Method]
-    _packs: list[Pack]  # the parameters that moved in the latest step, with their state
-    _packed: list[bool] | None  # which ones those are
-    _resting: dict[Any, dict[str, Any]]  # all state that the packs do not hold
-    _shown: dict[Any, Any] | None  # what `state` gave since the latest change
-    __slots__ = (
-        "_call",
-        "_packed",
-        "_packs",
-        "_resting",
-        "_schedule",
-        "_settings",
-        "_shown",
-        "params",
-        "steps",
-    )
+    __slots__ = ("_packing", "_schedule", "_states", "defaults", "param_groups", "params", "steps")
 
     def __init__(
         self, params: Iterable[Any], *values: Any, schedule: Schedule | None = None, **settings: Any
     ) -> None:
-        given = dict(zip(self.method.defaults, values, strict=False))
-        if len(given) < len(values) or given.keys() & settings.keys():
-            raise TypeError(
-                f"{self.method.name} takes {', '.join(self.method.defaults)}, once each."
-            )
-        if list(given)[1:2] == ["eps"]:  # PyTorch's Adagrad has another setting in this place
-            raise TypeError(f"Give {self.method.name}'s eps by name, as in eps=1e-8.")
-        self.params = distinct_leaves(params)
-        for i, p in enumerate(self.params):
-            self.method.check_shape(np.shape(value_of(p)), f"parameter {i}")
+        self.defaults = MappingProxyType(self.method.settings(self.method.named(values, settings)))
+        self.params: tuple[Any, ...] = ()
+        self.param_groups: tuple[Group, ...] = ()
+        self._states: dict[Any, State] = {}
+        self._packing = Packing(self._states)
         self.steps = 0
         self.schedule = schedule
-        self._restore([{"t": 0} for _ in self.params])
-        self._configure(self.method.settings(given | settings))
+        for entries in as_groups(params):
+            self.add_param_group(entries)
+        require_some(self.params)
+
+    def add_param_group(self, entries: Mapping[str, Any]) -> None:
+        """Train more parameters, with the optimizer's first settings or with their own."""
+        group = Group(self.method, {**self.defaults, **entries})
+        if any(p in self._states for p in group.params):
+            raise ValueError("A parameter can be in only one group.")
+        for i, p in enumerate(group.params, start=len(self.params)):
+            self.method.check_shape(np.shape(p.peek()), f"parameter {i}")
+        self._packing.add(group)
+        self.params += group.params
+        self.param_groups += (group,)
 
     def zero_grad(self) -> None:
         """Forget the gradients, so that the next backward pass does not add to them."""
         for p in self.params:
             p.grad = None
 
-    @np.errstate(all="ignore")
+    @quietly
     def step(self) -> None:
         """Update every parameter that has a gradient or, if a number is not finite, none."""
-        rule, arguments, l2 = self._call
-        arguments = scheduled(arguments, self._schedule, self.steps + 1)
-        active = [(p.grad if isinstance(p, Value) else p._grad) is not None for p in self.params]
-        if active != self._packed:
-            self._repack(active)
-        results = [(pack, self._update(pack, rule, arguments, l2)) for pack in self._packs]
-        for pack, result in results:
-            pack.scatter(*result)
-        self.steps, self._shown = self.steps + 1, None
+        steps, updates = self.steps + 1, []
+        for group in self.param_groups:
+            rule, arguments = group.rule, scheduled(group.arguments, self._schedule, steps)
+            # These are the group's parameters, though several small ones may come packed as one.
+            for p, w, g, state in self._packing.with_gradients(group):
+                t, old = state.t + 1, [state.arrays[name] for name in rule.state]
+                w, *new = rule([w, g, *old], t, arguments, group.l2)
+                self._require_finite(p, g, w, new)
+                updates.append((p, w, state, t, old, new))
+        try:
+            self._take(updates, steps)
+        except KeyboardInterrupt:  # a half-taken step could never be repaired, so finish it
+            self._take(updates, steps)
+            raise
 
-    def _update(self, pack: Pack, rule: Rule, arguments: dict[str, Any], l2: Any) -> list[Array]:
-        """A pack's next [w, *state]. A dot product is the quickest way to rule out nan and inf."""
-        w, g, *_ = arrays = pack.gather()
-        dot: Any = np.ndarray.dot if pack.flat else np.vdot
-        if not math.isfinite(dot(g, g)):
-            self._require_finite(pack, g**2, "has a gradient that is nan, inf or too large")
-        if pack.flat and w.nbytes > LARGE:
-            result = in_blocks(rule, arrays, pack.t + 1, arguments, l2)
-        else:
-            result = rule(arrays, pack.t + 1, arguments, l2)
-        for array in result[1:] or result:
-            if not math.isfinite(dot(result[0], array)):
-                for suspect in (result[0], array):
-                    self._require_finite(pack, suspect, f"would be made nan or inf by {rule.name}")
-        return result
+    def _take(self, updates: list[Any], steps: int) -> None:
+        for p, w, state, t, old, new in updates:
+            p.assign(w)
+            state.t = t
+            for array, values in zip(old, new):  # noqa: B905, as strict=True is slow
+                array[...] = values
+        self.steps = steps
 
-    def _require_finite(self, pack: Pack, array: Array, problem: str) -> None:
-        """Raise for the first parameter, if any, whose part of `array` is not finite."""
-        for p, part in zip(pack.params, pack.split(np.asarray(array)), strict=True):
-            if not np.isfinite(part).all():
-                i = next(i for i, q in enumerate(self.params) if q is p)
+    def _require_finite(self, p: Any, g: Array, w: Array, state: list[Array]) -> None:
+        dot: Any = np.ndarray.dot if w.ndim == 1 else np.vdot  # the quickest way to rule out nan
+        total = float(dot(g, g))
+        for array in state or [w]:
+            total += float(dot(w, array))
+        if math.isfinite(total):
+            return
+        results = [(x, f"would be made nan or inf by {self.method.name}") for x in (w, *state)]
+        for array, problem in [(g**2, "has a gradient that is nan, inf or too large"), *results]:
+            if not np.isfinite(array).all():
+                culprit = self._packing.owner(p, int(np.isfinite(array).argmin()))
+                i = next(i for i, q in enumerate(self.params) if q is culprit)
                 raise FloatingPointError(
-                    f"At step {self.steps + 1}, parameter {i} (shape {np.shape(part)}) {problem}. "
-                    "Nothing was changed. Skip this batch with zero_grad(), or lower the rate."
+                    f"At step {self.steps + 1}, parameter {i} (shape {np.shape(culprit.peek())}) "
+                    f"{problem}. Nothing was changed. Skip this batch with zero_grad(), or lower "
+                    "the rate."
                 )
 
     @property
-    def state(self) -> Mapping[Any, Mapping[str, Any]]:
-        """`opt.state[p]` shows a parameter's step count `t` and its rule's state, such as m, v."""
-        if self._shown is None:
-            self._shown = {p: MappingProxyType(s) for p, s in self._states().items()}
-        return MappingProxyType(self._shown)
-
-    def _states(self) -> dict[Any, dict[str, Any]]:
-        """Each parameter's state, with whatever the present rule lacks at its starting value."""
-        states = {p: dict(state) for p, state in self._resting.items()}
-        for pack in self._packs:
-            for p, state in pack.states():
-                states[p] |= state
-        for p, state in states.items():
-            for name in self._call[0].state:
-                if name not in state:
-                    state[name] = self.method.first_state(name, np.asarray(value_of(p)), p)
-                if isinstance(p, Value):
-                    state[name] = float(state[name])
-        return states
-
-    def _repack(self, active: list[bool]) -> None:
-        states, names = self._states(), self._call[0].state
-        moving = {p: states[p] for p, on in zip(self.params, active, strict=True) if on}
-        self._packs, self._packed = make_packs(moving, names, self.method.elementwise), active
-        self._resting = states | {
-            p: {name: x for name, x in state.items() if name not in names}
-            for p, state in moving.items()
-        }
-
-    def _restore(self, states: list[dict[str, Any]]) -> None:
-        self._resting = dict(zip(self.params, states, strict=True))
-        self._packs, self._packed, self._shown = [], None, None
+    def state(self) -> Mapping[Any, State]:
+        """`opt.state[p]` is a parameter's step count `t` and its rule's state, such as m and v."""
+        for group in self.param_groups:
+            self._packing.refresh(group)
+        return MappingProxyType(self._states)
 
     @property
     def schedule(self) -> Schedule | None:
@@ -146,43 +127,33 @@ class Optimizer:
     def schedule(self, schedule: Schedule | None) -> None:
         self._schedule = self.method.check_schedule(schedule)
 
-    def _configure(self, settings: dict[str, Any]) -> None:
-        self._call, self._settings = self.method.prepare(settings), settings
-        self._shown = None
-        if self._packs and self._packs[0].names != self._call[0].state:
-            self._packed = None
-
-    def _change(self, value: Any, name: str) -> None:
-        self._configure(self._settings | {name: self.method.setting(name, value)})
-
     def state_dict(self) -> dict[str, Any]:
         """A copy of all that a resumed run needs from its optimizer."""
-        return {
-            "method": self.method.name,
-            "settings": dict(self._settings),
-            "schedule": describe(self._schedule),
-            "steps": self.steps,
-            "shapes": [np.shape(value_of(p)) for p in self.params],
-            "state": [
-                {name: x if name == "t" else np.array(x) for name, x in state.items()}
-                for state in self._states().values()
-            ],
-        }
+        return resume.write(self.param_groups, self.state, self.schedule, self.steps)
 
     def load_state_dict(self, saved: Mapping[str, Any]) -> None:
         """Restore the state and the settings or, if anything does not fit, nothing."""
-        settings, states = read_state_dict(saved, self.method, self.params, self._schedule)
-        self._restore(states)
-        self._configure(settings)
-        self.steps = saved["steps"]
+        settings, states, self.steps = resume.read(saved, self.param_groups, self.schedule)
+        for group, own in zip(self.param_groups, settings, strict=True):
+            group.configure(own)
+        self._packing.restore(self.param_groups, dict(zip(self.params, states, strict=True)))
 
-    def __getstate__(self) -> object:
-        self._shown = None  # read-only views can be neither pickled nor copied
-        return super().__getstate__()
+    def __getstate__(self) -> Any:
+        """Packed state is views of one array, which a copy would part. So a copy starts afresh."""
+        groups = [dict(group) for group in self.param_groups]
+        parts = groups, dict(self.defaults), self.schedule, self.state_dict()
+        return *parts, getattr(self, "__dict__", {})
+
+    def __setstate__(self, state: Any) -> None:
+        groups, defaults, schedule, saved, attributes = state
+        Optimizer.__init__(self, groups, schedule=schedule, **defaults)
+        self.load_state_dict(saved)
+        for name, value in attributes.items():
+            setattr(self, name, value)
 
     def __repr__(self) -> str:
-        settings = ", ".join(f"{name}={value}" for name, value in self._settings.items())
-        return f"{type(self).__name__}({settings})"
+        groups = (", ".join(f"{k}={x}" for k, x in g.settings.items()) for g in self.param_groups)
+        return f"{type(self).__name__}({'; '.join(groups)})"
 
     if TYPE_CHECKING:  # from_rule adds a property for each setting
 

@@ -1,108 +1,190 @@
-"""Lay parameters end to end, so that one call of an element-wise rule updates them all.
+"""Where an optimizer's state lies, so that one call of a rule can update many parameters.
 
-On small arrays NumPy's cost is per call, so fewer calls are faster. On large arrays it is
-memory traffic, so the rule runs on blocks that stay in the processor's cache.
+On small arrays NumPy's cost is for each call. So the state of a group's small parameters is laid
+end to end, and while they all move together, an element-wise rule sees them as one. No number
+changes, and a test holds that to be so.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
-from operator import is_
+from operator import attrgetter, is_
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
-from ..graph import value_of
+from ..memory import Memory
 from ..scalar import Value
-from .rule import Rule
+from ..tensor import Tensor
+from .groups import Group
+from .parameters import require_own_memory
+from .state import State
 
-SMALL, BLOCK, LARGE = 2**16, 2**18, 2**21  # bytes
-
-# glibc hands freed memory back to the system, and each step would fault it in again, at three
-# times the cost. Once it has seen a large block freed, it keeps that much (see `man mallopt`).
-np.empty(2**24, np.uint8)
+SMALL = 2**16  # bytes; copying a larger parameter in and out would cost more than a call
+memory_of = attrgetter("memory")
 
 
 class Pack:
-    """Parameters of one dtype that have taken the same number of steps, `t`, and their state."""
+    """Parameters of one kind and dtype, as one parameter that is also its own `State`."""
 
-    def __init__(
-        self, params: list[Any], states: list[dict[str, Any]], names: list[str], flat: bool
-    ) -> None:
-        self.params, self.flat = params, flat
-        self.scalars = isinstance(params[0], Value)
-        ends = list(accumulate(np.size(value_of(p)) for p in params))
-        shapes = [np.shape(value_of(p)) for p in params]
-        self.places = list(zip(map(slice, [0, *ends], ends), shapes, strict=True))
-        self.w, self.parts = np.empty(0), list[Any]()  # the latest result, whole and split
-        self.t: int = states[0]["t"]
-        self.names = names
-        self.state = [self.join([state[name] for state in states]) for name in self.names]
+    def __init__(self, params: list[Any], states: list[State]) -> None:
+        self.params, self.states = params, states
+        self.likes = [np.asarray(p.peek()) for p in params]
+        self.ends = list(accumulate(like.size for like in self.likes))
+        self.arrays = {name: self._gather_state(name) for name in states[0].arrays}
 
-    def join(self, arrays: list[Any]) -> Array:
-        if self.scalars:
-            return np.array(arrays if self.flat else arrays[0], float)
-        if len(arrays) > 1:
-            return np.concatenate([array.ravel() for array in arrays])
-        return np.asarray(arrays[0].ravel() if self.flat else arrays[0])
+    def _gather_state(self, name: str) -> Array:
+        """State that is end to end already stays where it is, since the user may be holding it."""
+        arrays = [state.arrays[name] for state in self.states]
+        flat = arrays[0].base
+        if flat is not None and flat.size == self.ends[-1] and all(x.base is flat for x in arrays):
+            return flat
+        flat, parts = self._allocate()
+        for state, part in zip(self.states, parts, strict=True):
+            part[...] = state.arrays[name]
+            state.arrays[name] = part
+        return flat
 
-    def split(self, array: Array) -> list[Any]:
-        if self.scalars:
-            return list(array.ravel().tolist())
-        if not self.flat:
-            return [array]
-        return [array[span].reshape(shape) for span, shape in self.places]
+    def _allocate(self) -> tuple[Array, list[Array]]:
+        flat = np.empty(self.ends[-1], self.likes[0].dtype)
+        parts = np.split(flat, self.ends[:-1])
+        return flat, [x.reshape(like.shape) for x, like in zip(parts, self.likes, strict=True)]
 
-    def gather(self) -> list[Array]:
-        """[w, g, *state], from the parameters' current values."""
-        if self.scalars:
-            w, g = [p.data for p in self.params], [p.grad for p in self.params]
-            if not all(isinstance(x, float) or np.ndim(x) == 0 for x in g):
-                raise ValueError("The grad of a Value must be one number, not an array.")
+    def gather(self) -> tuple[Array, Array] | None:
+        """All the values and gradients, if every parameter has a gradient and the same t."""
+        raise NotImplementedError
+
+    @property
+    def t(self) -> int:
+        return self.states[0].t
+
+    @t.setter
+    def t(self, t: int) -> None:
+        for state in self.states:
+            state.t = t
+
+
+class ValuePack(Pack):
+    def gather(self) -> tuple[Array, Array] | None:
+        grads, t = [p.grad for p in self.params], self.t
+        if {*map(type, grads)} != {float} or any(state.t != t for state in self.states):
+            return None
+        return np.array([p.data for p in self.params]), np.array(grads)
+
+    def assign(self, w: Array) -> None:
+        for p, number in zip(self.params, w.tolist(), strict=True):
+            p.assign(number)
+
+
+class TensorPack(Pack):
+    """It keeps a copy of the values, which serves again unless something else has written to them."""
+
+    def __init__(self, params: list[Any], states: list[State]) -> None:
+        super().__init__(params, states)
+        self.w, parts = self._allocate()
+        self.members = [
+            (p, state, p.memory, p.peek(), part)
+            for p, state, part in zip(params, states, parts, strict=True)
+        ]
+        self.versions = -1  # their sum, when the copy was last right
+
+    def gather(self) -> tuple[Array, Array] | None:
+        grads, versions, lent, t = [], 0, False, self.states[0].t
+        for p, state, memory, _, _ in self.members:
+            if (g := p.grad) is None or state.t != t:
+                return None
+            grads.append(g.ravel())
+            versions += memory.version
+            lent = lent or memory.as_first_lent is not None
+        if lent or versions != self.versions:
+            for _, _, _, array, part in self.members:
+                part[...] = array
+        return self.w, np.concatenate(grads)
+
+    def assign(self, w: Array) -> None:
+        self.w[...], versions = w, 0
+        for _, _, memory, array, part in self.members:
+            array[...] = part
+            memory.version += 1
+            versions += memory.version
+        self.versions = versions
+
+
+class Packing:
+    """Gives each parameter its `State`, and keeps the packs that those lie in."""
+
+    def __init__(self, states: dict[Any, State]) -> None:
+        self.states = states
+        self.units: dict[int, list[Any]] = {}  # for each group, its packs and lone parameters
+        self.laid_out_for: dict[int, tuple[Any, list[Tensor], list[Memory]]] = {}
+
+    def add(self, group: Group) -> None:
+        require_own_memory([*self.states, *group.params])
+        self.states |= {p: State(isinstance(p, Value)) for p in group.params}
+        self._lay_out(group)
+
+    def with_gradients(self, group: Group) -> Iterator[tuple[Any, Array, Array, Any]]:
+        """Each parameter that has a gradient, with its values, that gradient and its state."""
+        self.refresh(group)
+        for unit in self.units[id(group)]:
+            if isinstance(unit, Pack) and (both := unit.gather()):
+                yield unit, *both, unit
+                continue
+            for p in unit.params if isinstance(unit, Pack) else [unit]:
+                if p.grad is not None:
+                    yield p, np.asarray(p.peek()), _gradient(p), self.states[p]
+
+    def owner(self, p: Any, position: int) -> Any:
+        """The parameter that has this entry of p, which may be a pack."""
+        return p.params[np.searchsorted(p.ends, position, "right")] if isinstance(p, Pack) else p
+
+    def refresh(self, group: Group) -> None:
+        """A setting may have chosen another rule, or `p.data = ...` another array."""
+        rule, tensors, memories = self.laid_out_for[id(group)]
+        if rule is not group.rule or not all(map(is_, map(memory_of, tensors), memories)):
+            require_own_memory(list(self.states))
+            self._lay_out(group)
+
+    def restore(self, groups: Sequence[Group], saved: Mapping[Any, Mapping[str, Any]]) -> None:
+        for p, values in saved.items():
+            self.states[p].t = values["t"]
+            self.states[p].arrays = {name: x for name, x in values.items() if name != "t"}
+        for group in groups:
+            self._lay_out(group)
+
+    def _lay_out(self, group: Group) -> None:
+        kinds: dict[Any, list[Any]] = {}
+        for p in group.params:
+            like, state = np.asarray(p.peek()), self.states[p]
+            _complete(state, p, like, group)
+            alone = not group.method.elementwise or like.nbytes > SMALL
+            kind = id(p) if alone else (isinstance(p, Value), like.dtype, *state.arrays)
+            kinds.setdefault(kind, []).append(p)
+        self.units[id(group)] = [self._unit(params) for params in kinds.values()]
+        tensors = [p for p in group.params if isinstance(p, Tensor)]
+        self.laid_out_for[id(group)] = group.rule, tensors, [p.memory for p in tensors]
+
+    def _unit(self, params: list[Any]) -> Any:
+        kind = ValuePack if isinstance(params[0], Value) else TensorPack
+        return kind(params, [self.states[p] for p in params]) if len(params) > 1 else params[0]
+
+
+def _complete(state: State, p: Any, like: Array, group: Group) -> None:
+    """Give a parameter whatever state its rule needs, at its starting value."""
+    for name, array in list(state.arrays.items()):
+        if array.shape == like.shape:
+            state.arrays[name] = array.astype(like.dtype, copy=False)
+        elif state.t == 0:
+            del state.arrays[name]
         else:
-            w, g = [p._data for p in self.params], [p._grad for p in self.params]
-        untouched = self.parts and all(map(is_, w, self.parts))  # since the last scatter
-        return [self.w if untouched else self.join(w), self.join(g), *self.state]
-
-    def scatter(self, w: Array, *state: Array) -> None:
-        """Finish a step. Parameters get new arrays, so a graph built on the old ones is intact."""
-        self.t, self.state = self.t + 1, list(state)
-        self.w, self.parts = w, self.split(w)
-        for p, values in zip(self.params, self.parts):  # noqa: B905, as strict=True is slow
-            if self.scalars:
-                p.data = values
-            else:
-                p._data, p._data_lent = values, False
-
-    def states(self) -> Iterator[tuple[Any, dict[str, Any]]]:
-        """Each parameter with its own part of the state."""
-        columns = [self.split(array) for array in self.state]
-        for p, *row in zip(self.params, *columns, strict=True):
-            yield p, {"t": self.t, **dict(zip(self.names, row, strict=True))}
+            raise ValueError(f"A parameter of shape {array.shape} now has shape {like.shape}.")
+    for name in group.rule.state:
+        if name not in state.arrays:
+            state.arrays[name] = group.method.first_state(name, like, p)
 
 
-def make_packs(
-    states: dict[Any, dict[str, Any]], names: list[str], elementwise: bool
-) -> list[Pack]:
-    """Group parameters that can share a call. Larger ones stay alone, which spares a copy."""
-    groups: dict[Any, list[Any]] = {}
-    for p, state in states.items():
-        values = np.asarray(value_of(p))
-        alone = not elementwise or values.nbytes > SMALL
-        key = id(p) if alone else (isinstance(p, Value), values.dtype, state["t"])
-        groups.setdefault(key, []).append(p)
-    return [
-        Pack(group, [states[p] for p in group], names, elementwise) for group in groups.values()
-    ]
-
-
-def in_blocks(rule: Rule, arrays: list[Array], *rest: Any) -> list[Array]:
-    """`rule(arrays, *rest)` for flat arrays [w, g, *state], a cache-sized block at a time."""
-    w = arrays[0]
-    results = [np.empty_like(w) for _ in arrays[1:]]
-    length = BLOCK // w.itemsize
-    for start in range(0, w.size, length):
-        block = slice(start, start + length)
-        for result, part in zip(results, rule([a[block] for a in arrays], *rest), strict=True):
-            result[block] = part
-    return results
+def _gradient(p: Any) -> Array:
+    g = np.asarray(p.grad, np.result_type(p.peek()))
+    if isinstance(p, Value) and g.ndim:
+        raise ValueError("The grad of a Value must be one number, not an array.")
+    return g

@@ -1,52 +1,74 @@
-"""Check that a saved optimizer state fits the optimizer that is to resume from it."""
+"""An optimizer's state as plain data, and the checks before one resumes from it."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from ..arrays import float_array
-from ..graph import value_of
-from .method import Method
-from .schedules import Schedule, describe
+from .groups import Group
+from .schedules import Schedule, describe, samples
+from .state import State, fitted, step_count
 
 KEYS = {"method", "settings", "schedule", "steps", "shapes", "state"}
+Data = dict[str, Any]
 
 
-def read_state_dict(
-    saved: Mapping[str, Any], method: Method, params: Sequence[Any], schedule: Schedule | None
-) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The saved settings, and a copy of each parameter's state."""
-    if not isinstance(saved, Mapping) or set(saved) != KEYS:
+def write(
+    groups: Sequence[Group], states: Mapping[Any, State], schedule: Schedule | None, steps: int
+) -> Data:
+    saved = {
+        "method": groups[0].method.name,
+        "settings": dict(groups[0].settings),
+        "schedule": describe(schedule),
+        "steps": steps,
+        "shapes": [np.shape(p.peek()) for p in states],
+        "state": [
+            {"t": state.t} | {name: array.copy() for name, array in state.arrays.items()}
+            for state in states.values()
+        ],
+    }
+    if len(groups) > 1:
+        saved["groups"] = [{"size": len(g.params), "settings": dict(g.settings)} for g in groups]
+    if (values := samples(schedule, steps)) is not None:
+        saved["schedule_samples"] = values
+    return saved
+
+
+def read(
+    saved: Mapping[str, Any], groups: Sequence[Group], schedule: Schedule | None
+) -> tuple[list[Data], list[Data], int]:
+    """Each group's settings, a copy of each parameter's state, and the count of steps."""
+    if not isinstance(saved, Mapping) or set(saved) - {"groups", "schedule_samples"} != KEYS:
         raise ValueError("This is not an optimizer's state. Pass what opt.state_dict() returned.")
-    likes = [np.asarray(value_of(p)) for p in params]
-    for what, theirs, ours in [
-        ("optimizer", saved["method"], method.name),
-        ("schedule", saved["schedule"], describe(schedule)),
-        ("number of parameters", len(saved["state"]), len(params)),
-        ("parameter shapes", [tuple(s) for s in saved["shapes"]], [x.shape for x in likes]),
-    ]:
-        if theirs != ours:
-            raise ValueError(
-                f"The checkpoint was saved with the {what} {theirs}, but this one has {ours}. "
-                "Build the optimizer as it was built for the saved run."
-            )
-    settings = method.settings(saved["settings"])
-    names = method.pick(settings).state
-    _count(saved["steps"])
-    states = []
-    for i, (state, like) in enumerate(zip(saved["state"], likes, strict=True)):
-        if not set(state) >= {"t", *names}:
-            raise ValueError(f"Parameter {i} has the state {list(state)}, not {['t', *names]}.")
-        arrays = {name: float_array(state[name], like.dtype) for name in state if name != "t"}
-        for name, array in arrays.items():
-            if array.shape != like.shape or np.isnan(array).any():
-                raise ValueError(f"Parameter {i}'s {name} must have shape {like.shape} and no nan.")
-        states.append({"t": _count(state["t"]), **arrays})
-    return settings, states
+    method, steps = groups[0].method, step_count(saved["steps"])
+    likes = [np.asarray(p.peek()) for group in groups for p in group.params]
+    theirs = saved.get("groups", [{"size": len(likes), "settings": saved["settings"]}])
+    _require_same("optimizer", saved["method"], method.name)
+    _require_same("schedule", saved["schedule"], describe(schedule))
+    _require_same("number of parameters", len(saved["state"]), len(likes))
+    _require_same("parameter shapes", [tuple(s) for s in saved["shapes"]], [x.shape for x in likes])
+    _require_same("groups of sizes", [g["size"] for g in theirs], [len(g.params) for g in groups])
+    for group in theirs:
+        _require_same("settings", sorted(group["settings"]), sorted(method.defaults))
+    if "schedule_samples" in saved:
+        ours: Any = samples(schedule, steps)
+        if not np.allclose(saved["schedule_samples"], ours, rtol=1e-9, atol=0, equal_nan=True):
+            raise ValueError("The checkpoint was saved with a schedule that gives other values.")
+    settings = [method.settings(group["settings"]) for group in theirs]
+    names = [method.pick(x).state for x, g in zip(settings, groups, strict=True) for _ in g.params]
+    return settings, list(map(_state, range(len(likes)), saved["state"], likes, names)), steps
 
 
-def _count(t: Any) -> int:
-    if not isinstance(t, (int, np.integer)) or t < 0:
-        raise ValueError(f"A step count must be a whole number, at least 0, not {t!r}.")
-    return int(t)
+def _require_same(what: str, theirs: Any, ours: Any) -> None:
+    if theirs != ours:
+        raise ValueError(
+            f"The checkpoint was saved with the {what} {theirs}, but this one has {ours}. "
+            "Build the optimizer as it was built for the saved run."
+        )
+
+
+def _state(i: int, saved: Mapping[str, Any], like: Any, names: list[str]) -> Data:
+    if not set(saved) >= {"t", *names}:
+        raise ValueError(f"Parameter {i} has the state {list(saved)}, not {['t', *names]}.")
+    arrays = {x: fitted(saved[x], like, f"Parameter {i}'s {x}") for x in saved if x != "t"}
+    return {"t": step_count(saved["t"]), **arrays}

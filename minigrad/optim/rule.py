@@ -8,12 +8,15 @@ import numpy as np
 
 from ..arrays import Array
 
+# Bytes. On large arrays the cost is memory traffic, so a rule runs on blocks that stay in the cache.
+BLOCK, LARGE = 2**16, 2**30
+
 
 class Rule:
     """A function `rule(w, g, *state, t, *hyperparameters) -> (w, *state)`, read by its names."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[..., Any], pure: bool = False, elementwise: bool = False) -> None:
+        self.function, self.pure, self.elementwise = function, pure, elementwise
         self.name = getattr(function, "__name__", "rule")
         parameters = inspect.signature(function).parameters
         names = list(parameters)
@@ -30,9 +33,6 @@ class Rule:
             for name in self.hyperparameters
             if parameters[name].default is not inspect.Parameter.empty
         }
-        # The library's rules never write into their arguments. A reader's may, so it gets copies.
-        home = getattr(function, "__globals__", {}).get("__name__", "")
-        self.needs_copies = not home.startswith("minigrad.")
 
     def arguments(self, settings: Mapping[str, Any]) -> dict[str, Any]:
         """The rule's hyperparameters. `betas` fills beta1 and beta2, or b1 and b2."""
@@ -49,20 +49,41 @@ class Rule:
         self, arrays: list[Array], t: int, arguments: Mapping[str, Any], l2: Any = None
     ) -> list[Array]:
         """Take [w, g, *state] to the next [w, *state], adding `l2 * w` to the gradient first."""
-        w, g, *state = map(np.array, arrays) if self.needs_copies else arrays
+        if self.elementwise and arrays[0].nbytes > LARGE and _all_numbers(l2, *arguments.values()):
+            return self._in_blocks(arrays, t, arguments, l2)
+        w, g, *state = arrays if self.pure else map(np.array, arrays)
         if l2 is not None:
             g = g + l2 * w
         result = self.function(w, g, *state, t=t, **arguments)
         results = result if isinstance(result, (tuple, list)) else (result,)
         if result is None or len(results) != 1 + len(state):
             raise TypeError(f"{self.name} must end with: return {', '.join(['w', *self.state])}")
-        return [self._like(arrays[0], x, i > 0) for i, x in enumerate(results)]
+        like = arrays[0]
+        checked: list[Array] = []
+        for x in results:
+            fits = self.pure and type(x) is np.ndarray and x.dtype is like.dtype
+            checked.append(x if fits and x.shape == like.shape else self._like(like, x, bool(checked)))
+        return checked
+
+    def _in_blocks(self, arrays: list[Array], *rest: Any) -> list[Array]:
+        flat, w = [array.reshape(-1) for array in arrays], arrays[0]
+        results = np.empty((len(arrays) - 1, w.size), w.dtype)
+        for start in range(0, w.size, length := BLOCK // w.itemsize):
+            block = slice(start, start + length)
+            for result, part in zip(results, self([x[block] for x in flat], *rest), strict=True):
+                result[block] = part
+        return list(results.reshape(-1, *w.shape))
 
     def _like(self, w: Array, x: Any, is_state: bool) -> Array:
         """`x` with the shape and dtype of `w`. State may be one number, such as a norm."""
-        x = np.array(x, w.dtype) if self.needs_copies else np.asarray(x, w.dtype)
+        x = np.asarray(x, w.dtype) if self.pure else np.array(x, w.dtype)
         if x.shape == w.shape:
             return x
         if x.ndim == 0 and is_state:
             return np.full_like(w, x)
         raise ValueError(f"{self.name} was given shape {w.shape} but returned shape {x.shape}.")
+
+
+def _all_numbers(*settings: Any) -> bool:
+    """In a sweep a setting may be an array, which would not fit a block."""
+    return not any(isinstance(x, np.ndarray) for x in settings)

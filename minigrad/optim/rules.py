@@ -5,6 +5,7 @@ The step t counts from 1, and state starts at 0 unless `from_rule` is told other
 """
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -33,6 +34,11 @@ __all__ = [
 
 Update: TypeAlias = tuple[Array, ...]
 ADAM: dict[str, Any] = {"lr": 1e-3, "betas": (0.9, 0.999), "eps": 1e-8}
+# `positional` stops where PyTorch's optimizer of the same name takes some other setting.
+_optimizer = partial(from_rule, pure=True, elementwise=True)
+
+# A signature has the arrays and t on one line, and the settings on the next.
+# fmt: off
 
 
 def sgd(w: Array, g: Array, t: int, lr: float) -> Update:
@@ -60,9 +66,7 @@ def _pick_sgd(settings: Mapping[str, Any]) -> Callable[..., Update]:
     return sgd
 
 
-SGD = from_rule(
-    sgd, name="SGD", elementwise=True, pick=_pick_sgd, lr=1e-3, momentum=0.0, nesterov=False
-)
+SGD = _optimizer(sgd, name="SGD", pick=_pick_sgd, lr=1e-3, momentum=0.0, nesterov=False)
 SGD.__doc__ = "Gradient descent; with `momentum`, on a fading sum of gradients, or Nesterov's form."
 
 
@@ -72,7 +76,7 @@ def momentum(w: Array, g: Array, m: Array, t: int, lr: float, beta: float) -> Up
     return w - lr * m, m
 
 
-Momentum = from_rule(momentum, name="Momentum", elementwise=True, lr=0.01, beta=0.9)
+Momentum = _optimizer(momentum, name="Momentum", lr=0.01, beta=0.9)
 
 
 def adagrad(w: Array, g: Array, s: Array, t: int, lr: float, eps: float) -> Update:
@@ -81,37 +85,22 @@ def adagrad(w: Array, g: Array, s: Array, t: int, lr: float, eps: float) -> Upda
     return w - lr * g / (np.sqrt(s) + eps), s
 
 
-Adagrad = from_rule(adagrad, name="Adagrad", elementwise=True, lr=0.01, eps=1e-10)
+Adagrad = _optimizer(adagrad, name="Adagrad", positional=1, lr=0.01, eps=1e-10)
 
 
-def rmsprop(w: Array, g: Array, v: Array, t: int, lr: float, alpha: float, eps: float) -> Update:
+def rmsprop(w: Array, g: Array, v: Array, t: int,
+            lr: float, alpha: float, eps: float) -> Update:
     """RMSProp (Tieleman and Hinton). PyTorch's `alpha` is the book's β2, not the step size."""
     v = alpha * v + (1 - alpha) * g**2
     return w - lr * g / (np.sqrt(v) + eps), v
 
 
-RMSprop = from_rule(
-    rmsprop,
-    name="RMSprop",
-    elementwise=True,
-    limits={"alpha": FRACTION},
-    lr=0.01,
-    alpha=0.99,
-    eps=1e-8,
-)
+RMSprop = _optimizer(rmsprop, name="RMSprop", limits={"alpha": FRACTION},
+                     lr=0.01, alpha=0.99, eps=1e-8)
 
 
-def adam(
-    w: Array,
-    g: Array,
-    m: Array,
-    v: Array,
-    t: int,
-    lr: float,
-    beta1: float,
-    beta2: float,
-    eps: float,
-) -> Update:
+def adam(w: Array, g: Array, m: Array, v: Array, t: int,
+         lr: float, beta1: float, beta2: float, eps: float) -> Update:
     """Adam (Kingma and Ba): the average gradient over its root mean square, both unbiased."""
     m = beta1 * m + (1 - beta1) * g
     v = beta2 * v + (1 - beta2) * g**2
@@ -121,32 +110,21 @@ def adam(
     return w, m, v
 
 
-Adam = from_rule(adam, name="Adam", elementwise=True, **ADAM)
+Adam = _optimizer(adam, name="Adam", **ADAM)
 
 
-def adamw(
-    w: Array, g: Array, m: Array, v: Array, t: int,
-    lr: float, beta1: float, beta2: float, eps: float, weight_decay: float,
-) -> Update:  # fmt: skip
+def adamw(w: Array, g: Array, m: Array, v: Array, t: int,
+          lr: float, beta1: float, beta2: float, eps: float, weight_decay: float) -> Update:
     """AdamW (Loshchilov and Hutter): shrink the weights directly, out of sight of m and v."""
     w = w - lr * weight_decay * w
     return adam(w, g, m, v, t, lr, beta1, beta2, eps)
 
 
-AdamW = from_rule(adamw, name="AdamW", elementwise=True, **ADAM, weight_decay=0.01)
+AdamW = _optimizer(adamw, name="AdamW", **ADAM, weight_decay=0.01)
 
 
-def adamax(
-    w: Array,
-    g: Array,
-    m: Array,
-    u: Array,
-    t: int,
-    lr: float,
-    beta1: float,
-    beta2: float,
-    eps: float,
-) -> Update:
+def adamax(w: Array, g: Array, m: Array, u: Array, t: int,
+           lr: float, beta1: float, beta2: float, eps: float) -> Update:
     """AdaMax (Kingma and Ba): divide by a fading maximum of abs(g), which needs no correction."""
     m = beta1 * m + (1 - beta1) * g
     u = np.maximum(beta2 * u, np.abs(g) + eps)
@@ -154,13 +132,11 @@ def adamax(
     return w - lr * m_hat / u, m, u
 
 
-Adamax = from_rule(adamax, name="Adamax", elementwise=True, lr=2e-3, betas=(0.9, 0.999), eps=1e-8)
+Adamax = _optimizer(adamax, name="Adamax", lr=2e-3, betas=(0.9, 0.999), eps=1e-8)
 
 
-def nadam(
-    w: Array, g: Array, m: Array, v: Array, P: Array, t: int,
-    lr: float, beta1: float, beta2: float, eps: float, momentum_decay: float,
-) -> Update:  # fmt: skip
+def nadam(w: Array, g: Array, m: Array, v: Array, P: Array, t: int,
+          lr: float, beta1: float, beta2: float, eps: float, momentum_decay: float) -> Update:
     """NAdam (Dozat) in PyTorch's form: Adam with Nesterov's look-ahead, and a rising momentum μ."""
     mu = beta1 * (1 - 0.5 * 0.96 ** (momentum_decay * t))
     mu_next = beta1 * (1 - 0.5 * 0.96 ** (momentum_decay * (t + 1)))
@@ -172,23 +148,12 @@ def nadam(
     return w - lr * m_ahead / (np.sqrt(v_hat) + eps), m, v, P
 
 
-NAdam = from_rule(
-    nadam, name="NAdam", elementwise=True, start={"P": 1.0}, lr=2e-3, betas=(0.9, 0.999), eps=1e-8,
-    weight_decay=0.0, momentum_decay=4e-3,
-)  # fmt: skip
+NAdam = _optimizer(nadam, name="NAdam", start={"P": 1.0}, lr=2e-3, betas=(0.9, 0.999), eps=1e-8,
+                   weight_decay=0.0, momentum_decay=4e-3)
 
 
-def double_nesterov(
-    w: Array,
-    g: Array,
-    m: Array,
-    v: Array,
-    t: int,
-    lr: float,
-    beta1: float,
-    beta2: float,
-    eps: float,
-) -> Update:
+def double_nesterov(w: Array, g: Array, m: Array, v: Array, t: int,
+                    lr: float, beta1: float, beta2: float, eps: float) -> Update:
     """Look ahead on both moments. The idea is credited to FASFA; the formula is this book's own."""
     m = beta1 * m + (1 - beta1) * g
     v = beta2 * v + (1 - beta2) * g**2
@@ -197,13 +162,11 @@ def double_nesterov(
     return w - lr * m_ahead / (np.sqrt(v_ahead) + eps), m, v
 
 
-DoubleNesterov = from_rule(double_nesterov, name="DoubleNesterov", elementwise=True, **ADAM)
+DoubleNesterov = _optimizer(double_nesterov, name="DoubleNesterov", **ADAM)
 
 
-def amsgrad(
-    w: Array, g: Array, m: Array, v: Array, h: Array, t: int,
-    lr: float, beta1: float, beta2: float, eps: float,
-) -> Update:  # fmt: skip
+def amsgrad(w: Array, g: Array, m: Array, v: Array, h: Array, t: int,
+            lr: float, beta1: float, beta2: float, eps: float) -> Update:
     """AMSGrad as in Reddi, Kale and Kumar's paper, plus ε: the largest v so far, no correction."""
     m = beta1 * m + (1 - beta1) * g
     v = beta2 * v + (1 - beta2) * g**2
@@ -211,13 +174,11 @@ def amsgrad(
     return w - lr * m / (np.sqrt(h) + eps), m, v, h
 
 
-AMSGrad = from_rule(amsgrad, name="AMSGrad", elementwise=True, **ADAM)
+AMSGrad = _optimizer(amsgrad, name="AMSGrad", **ADAM)
 
 
-def adamx(
-    w: Array, g: Array, m: Array, v: Array, h: Array, t: int,
-    lr: float, beta1: float, beta2: float, eps: float, beta1_decay: float,
-) -> Update:  # fmt: skip
+def adamx(w: Array, g: Array, m: Array, v: Array, h: Array, t: int,
+          lr: float, beta1: float, beta2: float, eps: float, beta1_decay: float) -> Update:
     """AdamX (Tran and Phong): AMSGrad with a decaying β1, and the old maximum rescaled to match."""
     beta1_now = beta1 * beta1_decay ** (t - 1)
     beta1_before = beta1 * beta1_decay ** max(t - 2, 0)
@@ -225,7 +186,7 @@ def adamx(
     return amsgrad(w, g, m, v, h, t, lr, beta1_now, beta2, eps)
 
 
-AdamX = from_rule(adamx, name="AdamX", elementwise=True, **ADAM, beta1_decay=0.999)
+AdamX = _optimizer(adamx, name="AdamX", **ADAM, beta1_decay=0.999)
 
 
 def adasqrt(w: Array, g: Array, s: Array, t: int, lr: float, eps: float) -> Update:
@@ -234,20 +195,11 @@ def adasqrt(w: Array, g: Array, s: Array, t: int, lr: float, eps: float) -> Upda
     return w - lr * t**0.5 * g / (s + eps), s
 
 
-AdaSqrt = from_rule(adasqrt, name="AdaSqrt", elementwise=True, lr=0.01, eps=1e-8)
+AdaSqrt = _optimizer(adasqrt, name="AdaSqrt", lr=0.01, eps=1e-8)
 
 
-def radam(
-    w: Array,
-    g: Array,
-    m: Array,
-    v: Array,
-    t: int,
-    lr: float,
-    beta1: float,
-    beta2: float,
-    eps: float,
-) -> Update:
+def radam(w: Array, g: Array, m: Array, v: Array, t: int,
+          lr: float, beta1: float, beta2: float, eps: float) -> Update:
     """RAdam (Liu et al.) in PyTorch's form: scale the step by r while v rests on few samples."""
     m = beta1 * m + (1 - beta1) * g
     v = beta2 * v + (1 - beta2) * g**2
@@ -260,19 +212,18 @@ def radam(
     return w - lr * step, m, v
 
 
-RAdam = from_rule(radam, name="RAdam", elementwise=True, **ADAM)
+RAdam = _optimizer(radam, name="RAdam", **ADAM)
 
 
-def lion(
-    w: Array, g: Array, m: Array, t: int, lr: float, beta1: float, beta2: float, weight_decay: float
-) -> Update:
+def lion(w: Array, g: Array, m: Array, t: int,
+         lr: float, beta1: float, beta2: float, weight_decay: float) -> Update:
     """Lion (Chen et al.): step by the sign of a blend of the old average and the new gradient."""
     w = w - lr * (np.sign(beta1 * m + (1 - beta1) * g) + weight_decay * w)
     m = beta2 * m + (1 - beta2) * g
     return w, m
 
 
-Lion = from_rule(lion, name="Lion", elementwise=True, lr=1e-4, betas=(0.9, 0.99))
+Lion = _optimizer(lion, name="Lion", lr=1e-4, betas=(0.9, 0.99))
 
 
 def orthogonalize(U: Array) -> Array:
@@ -285,9 +236,8 @@ def orthogonalize(U: Array) -> Array:
     return X.T if tall else X
 
 
-def muon(
-    w: Array, g: Array, m: Array, t: int, lr: float, beta: float, weight_decay: float
-) -> Update:
+def muon(w: Array, g: Array, m: Array, t: int,
+         lr: float, beta: float, weight_decay: float) -> Update:
     """Muon (Jordan et al.), for weight matrices of shape (in, out): orthogonalized momentum."""
     m = beta * m + (1 - beta) * g
     direction = orthogonalize(beta * m + (1 - beta) * g)
@@ -295,4 +245,4 @@ def muon(
     return (1 - lr * weight_decay) * w - lr * max(1, n_out / n_in) ** 0.5 * direction, m
 
 
-Muon = from_rule(muon, name="Muon", ndim=2, lr=0.02, beta=0.95)
+Muon = _optimizer(muon, name="Muon", elementwise=False, ndim=2, positional=1, lr=0.02, beta=0.95)

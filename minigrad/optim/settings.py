@@ -27,6 +27,12 @@ def checked(name: str, value: Any, limits: Mapping[str, Limit], arrays: bool = F
     if name == "betas":
         if not isinstance(value, (tuple, list, np.ndarray)) or len(value) != 2:
             raise ValueError(f"betas must be a pair, such as (0.9, 0.999), not {value!r}.")
+        rows = [np.shape(x) for x in value]
+        if rows == [(2,), (2,)] and (type(value) is not tuple or tuple in map(type, value)):
+            raise ValueError(
+                f"betas={value!r} could be two pairs, or the β1s and then the β2s. Write the "
+                "second form as a tuple of lists: betas=([0.9, 0.5], [0.999, 0.9])."
+            )
         return tuple(checked(f"beta{i + 1}", value[i], limits, arrays) for i in range(2))
     array = np.asarray(value)
     if array.dtype.kind not in "iuf":

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from minigrad import Tensor, Value, gradcheck, load, nn, optim, save, sweep
-from minigrad.nn.powerprop import signed_power
+from minigrad.nn.powerprop.layer import signed_power
 from minigrad.tensor import apply
 
 X = np.random.default_rng(0).normal(size=(12, 5))

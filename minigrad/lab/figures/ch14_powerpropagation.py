@@ -7,7 +7,7 @@ import numpy as np
 
 from ... import nn, optim
 from ...arrays import Array
-from ...nn.powerprop import signed_power
+from ...nn.powerprop.layer import signed_power
 from ..controls import Choice, Slider, linear
 from ..figure import figure
 from ..runs import follow, remembered
