@@ -4,19 +4,17 @@
 AssertionError that names the mistake. Each chapter's checks live in its own module.
 """
 
-from .ch01_gradient_descent import *
-from .ch02_backpropagation import *
-from .ch03_tensors import *
-from .ch04_mini_batches import *
-from .ch05_momentum import *
-from .ch06_rmsprop import *
-from .ch07_bias_correction import *
-from .ch08_adam import *
-from .ch09_hyperparameters import *
-from .ch10_schedules import *
-from .ch11_adamw import *
-from .ch12_failure import *
-from .ch13_family import *
-from .ch14_powerpropagation import *
-from .ch15_after_adam import *
-from .ch16_evidence import *
+from importlib import import_module
+from pkgutil import iter_modules
+from typing import TYPE_CHECKING
+
+from .core import Check
+
+_modules = [import_module(f".{module.name}", __name__) for module in iter_modules(__path__)]
+ALL = {x.name: x for module in _modules for x in vars(module).values() if isinstance(x, Check)}
+globals().update(ALL)
+__all__ = list(ALL)
+
+if TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Check: ...

@@ -17,6 +17,7 @@ Part = Callable[..., Any]
 class Moment:
     """How one moment is averaged and corrected, and which version of it goes where."""
 
+    entering: Part = lambda x, beta, lr: x
     average: Part = lambda old, x, beta: beta * old + (1 - beta) * x
     correct: Part = lambda x, beta, t: x / (1 - beta**t)
     used: Part = lambda old, new: new
@@ -35,14 +36,18 @@ class AdamParts:
     denominator: Part = lambda v_hat, eps, weight: np.sqrt(v_hat) + eps
     move: Part = lambda w, lr, ratio, eps: w - lr * ratio
 
+    @property
+    def right(self) -> "AdamParts":
+        return AdamParts()
+
     def __call__(
         self, w: Array, g: Array, m: Array, v: Array, t: int,
         lr: float, beta1: float, beta2: float, eps: float,
     ) -> tuple[Array, Array, Array]:  # fmt: skip
         first, second = self.first, self.second
         for_m, for_v, for_m_hat, for_v_hat = self.betas(beta1, beta2)
-        new_m = first.average(m, g, for_m)
-        new_v = second.average(v, self.square(g, new_m), for_v)
+        new_m = first.average(m, first.entering(g, for_m, lr), for_m)
+        new_v = second.average(v, second.entering(self.square(g, new_m), for_v, lr), for_v)
         m_hat = first.correct(first.used(m, new_m), for_m_hat, t)
         v_hat = second.correct(second.used(v, new_v), for_v_hat, t)
         ratio = self.numerator(g, m_hat) / self.denominator(v_hat, eps, 1 - beta2**t)

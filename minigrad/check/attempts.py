@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from dataclasses import is_dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -18,6 +19,8 @@ class BadReturn(Exception):
 
 def call_in_order(function: Callable[..., Any], *values: Any) -> Any:
     """Pass the values in order, also to arguments that can only be given by name."""
+    if is_dataclass(function):  # one of our own, of which a diagnosis tries thousands
+        return function(*values)
     parameters = inspect.signature(function).parameters.values()
     pairs = zip(parameters, values, strict=False)
     by_name = {p.name: value for p, value in pairs if p.kind == p.KEYWORD_ONLY}
@@ -72,4 +75,8 @@ def same(a: Array, b: Array, rtol: float, atol: float) -> Array:
     """Which entries agree; a single False if the shapes differ."""
     if a.shape != b.shape:
         return np.array(False)
-    return np.asarray(np.isclose(a, b, rtol, atol) | ~(np.isfinite(a) | np.isfinite(b)))
+    finite = np.isfinite(b)
+    rounding = 1e-13 * np.abs(b[finite]).max(initial=0)  # what large neighbours leave in a sum
+    with np.errstate(all="ignore"):
+        close = finite & (np.abs(a - b) <= atol + rounding + rtol * np.abs(b))
+    return np.asarray(close | ~(np.isfinite(a) | finite))

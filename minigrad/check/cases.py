@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..optim.rule import Rule
-from .core import Case
+from .draws import Case
 
 # Signs flip and sizes jump, and one entry stays small enough for ε to matter.
 GRADIENTS = [

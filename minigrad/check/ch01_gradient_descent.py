@@ -8,8 +8,7 @@ from ..arrays import Array
 from ..optim import rules
 from .cases import steps_of
 from .core import Check, Mistake, Section
-
-__all__ = ["gradient_descent", "largest_safe_rate", "line_gradients"]
+from .draws import Case, Draw, any_step
 
 PAGE = "01-gradient-descent"
 
@@ -19,6 +18,7 @@ gradient_descent = Check(
     returns=["w"],
     elementwise=True,
     cases=steps_of(rules.sgd, {"lr": 0.1}, {"lr": 0.75}),
+    wide=any_step(rules.sgd),
     section=Section(PAGE, "Taking steps"),
     mistakes=[
         Mistake(
@@ -50,6 +50,11 @@ def _line_gradients(W: float, b: float, x: Array, y: Array) -> tuple[Any, Any]:
     return 2 * np.mean(error * x), 2 * np.mean(error)
 
 
+def _any_line(draw: Draw) -> Case:
+    n = draw.count(1, 300)
+    return {"W": draw.number(), "b": draw.number(), "x": draw.sparse(n), "y": draw.dense(n)}
+
+
 line_gradients = Check(
     "line_gradients",
     _line_gradients,
@@ -59,6 +64,7 @@ line_gradients = Check(
         {"W": -2.0, "b": 3.0, "x": np.array([-1.0, 0.5]), "y": np.array([0.0, 4.0])},
         {"W": 0.25, "b": -1.0, "x": np.array([3.0]), "y": np.array([1.0])},
     ],
+    wide=_any_line,
     section=Section(PAGE, "Which way is downhill?"),
     mistakes=[
         Mistake(
@@ -94,6 +100,12 @@ line_gradients = Check(
     ],
 )
 
+
+def _any_inputs(draw: Draw) -> Case:
+    x = draw.rng.normal(size=draw.count(2, 300)) * draw.size(1e-3, 1e3)
+    return {"x": x - x.mean()}
+
+
 largest_safe_rate = Check(
     "largest_safe_rate",
     lambda x: 1 / max(np.mean(x**2), 1),
@@ -103,6 +115,7 @@ largest_safe_rate = Check(
         {"x": np.array([-0.5, 0.5])},
         {"x": np.array([-10.0, -5.0, 0.0, 15.0])},
     ],
+    wide=_any_inputs,
     section=Section(PAGE, "The ravine"),
     mistakes=[
         Mistake(

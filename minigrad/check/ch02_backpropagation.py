@@ -5,8 +5,7 @@ from functools import partial
 
 from ..scalar import Value
 from .core import Check, Mistake, Section
-
-__all__ = ["backward_pass", "central_difference", "graph_gradients", "quotient_slopes"]
+from .draws import Case, Draw
 
 PAGE = "02-backpropagation"
 
@@ -23,6 +22,7 @@ graph_gradients = Check(
     _graph_gradients,
     returns=["da", "db"],
     cases=[{"a": 2.0, "b": 3.0}, {"a": -1.5, "b": 0.5}, {"a": 5.0, "b": -4.0}],
+    wide=lambda draw: {"a": draw.number(), "b": draw.sparse().item()},
     section=Section(PAGE, "Slopes on a graph"),
     mistakes=[
         Mistake(
@@ -58,6 +58,7 @@ quotient_slopes = Check(
     lambda a, b: (1 / b, -a / b**2),
     returns=["slope_a", "slope_b"],
     cases=[{"a": 3.0, "b": 2.0}, {"a": -1.0, "b": 4.0}, {"a": 0.0, "b": -0.5}],
+    wide=lambda draw: {"a": draw.sparse().item(), "b": draw.number()},
     section=Section(PAGE, "A number that remembers"),
     mistakes=[
         Mistake(
@@ -96,6 +97,11 @@ def _central_difference(f: Callable[[float], float], w: float, h: float) -> floa
     return (f(w + h) - f(w - h)) / (2 * h)
 
 
+def _any_nudge(draw: Draw) -> Case:
+    w, f = draw.number(), (cube, reciprocal)[draw.count(1, 2) - 1]
+    return {"f": f, "w": w, "h": abs(w) * draw.size(1e-3, 0.5)}
+
+
 central_difference = Check(
     "central_difference",
     _central_difference,
@@ -105,6 +111,7 @@ central_difference = Check(
         {"f": reciprocal, "w": -3.0, "h": 0.1},
         {"f": abs, "w": 0.0, "h": 0.01},
     ],
+    wide=_any_nudge,
     section=Section(PAGE, "Why not just nudge?"),
     mistakes=[
         Mistake(
@@ -149,6 +156,14 @@ def _backward_pass(
     return grads
 
 
+def _any_tape(draw: Draw) -> Case:
+    tape: list[list[tuple[int, float]]] = [[]]
+    for i in range(1, draw.count(2, 60)):
+        sources = draw.rng.integers(i, size=draw.count(1, 4) - 1).tolist()
+        tape.append([(j, draw.rng.normal() * draw.size(0.01, 100)) for j in sources])
+    return {"tape": tape}
+
+
 backward_pass = Check(
     "backward_pass",
     _backward_pass,
@@ -158,6 +173,7 @@ backward_pass = Check(
         {"tape": [[], [(0, 6.0)], [(1, 1.0)], [(1, 10.0), (2, 9.0)]]},
         {"tape": [[], [], [(0, 3.0), (0, 3.0)], [(1, 5.0)], [(2, -0.5), (1, 2.0)]]},
     ],
+    wide=_any_tape,
     section=Section(PAGE, "Why the order matters"),
     mistakes=[
         Mistake(

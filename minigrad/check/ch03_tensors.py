@@ -5,8 +5,7 @@ import numpy as np
 from .. import ops
 from ..arrays import Array
 from .core import Check, Mistake, Section
-
-__all__ = ["layer_gradients", "row_scale_gradients", "soft_target_gradient", "stable_log_softmax"]
+from .draws import Case, Draw
 
 PAGE = "03-tensors"
 
@@ -22,6 +21,11 @@ def _layer(X: Array, W: Array, dZ: Array) -> list[Array]:
     return [pullback(dZ) for pullback in pullbacks]
 
 
+def _any_layer(draw: Draw) -> Case:
+    n, n_in, n_out = (draw.count(1, 40) for _ in range(3))
+    return {"X": draw.sparse(n, n_in), "W": draw.dense(n_in, n_out), "dZ": draw.dense(n, n_out)}
+
+
 layer_gradients = Check(
     "layer_gradients",
     _layer,
@@ -31,6 +35,7 @@ layer_gradients = Check(
         _arrays(2, X=(4, 3), W=(3, 2), dZ=(4, 2)),
         _arrays(3, X=(1, 2), W=(2, 3), dZ=(1, 3)),
     ],
+    wide=_any_layer,
     section=Section(PAGE, "Who gets the credit?"),
     mistakes=[
         Mistake(
@@ -81,6 +86,12 @@ layer_gradients = Check(
     ],
 )
 
+
+def _any_rows(draw: Draw) -> Case:
+    n, width = draw.count(1, 40), draw.count(1, 40)
+    return {"X": draw.dense(n, width), "s": draw.sparse(n, 1), "dZ": draw.dense(n, width)}
+
+
 row_scale_gradients = Check(
     "row_scale_gradients",
     lambda X, s, dZ: (dZ * s, ops.unbroadcast(dZ * X, s.shape)),
@@ -90,6 +101,7 @@ row_scale_gradients = Check(
         _arrays(5, X=(3, 3), s=(3, 1), dZ=(3, 3)),
         _arrays(6, X=(1, 2), s=(1, 1), dZ=(1, 2)),
     ],
+    wide=_any_rows,
     section=Section(PAGE, "Why a broadcast's gradient sums"),
     mistakes=[
         Mistake(
@@ -148,6 +160,7 @@ stable_log_softmax = Check(
         {"Z": np.array([[1000.0, 999.0], [-1000.0, -1002.0]])},
         {"Z": np.array([[0.0, -1000.0]])},
     ],
+    wide=lambda draw: {"Z": draw.sparse(draw.count(1, 20), draw.count(1, 50)).clip(-2e3, 2e3)},
     section=Section(PAGE, "Two traps"),
     mistakes=[
         Mistake(
@@ -188,6 +201,12 @@ def _soft_target(Z: Array, Q: Array) -> Array:
     return (np.exp(_log_softmax(Z)) - Q) / len(Z)
 
 
+def _any_targets(draw: Draw) -> Case:
+    n, classes = draw.count(1, 40), draw.count(2, 20)
+    Z = draw.rng.normal(size=(n, classes)) * draw.size(1e-3, 30)
+    return {"Z": Z, "Q": draw.rng.dirichlet(np.full(classes, draw.size(0.1, 10)), n)}
+
+
 soft_target_gradient = Check(
     "soft_target_gradient",
     _soft_target,
@@ -196,6 +215,7 @@ soft_target_gradient = Check(
         _arrays(7, Z=(2, 3)) | {"Q": np.array([[0.8, 0.1, 0.1], [0.0, 0.25, 0.75]])},
         _arrays(8, Z=(3, 2)) | {"Q": np.array([[1.0, 0.0], [0.4, 0.6], [0.1, 0.9]])},
     ],
+    wide=_any_targets,
     section=Section(PAGE, "From scores to a loss"),
     mistakes=[
         Mistake(

@@ -7,8 +7,7 @@ import numpy as np
 from ..arrays import Array
 from .ch01_gradient_descent import line_gradients
 from .core import Check, Mistake, Section
-
-__all__ = ["batch_gradients", "rate_for_floor", "sgd_epoch"]
+from .draws import Case, Draw
 
 PAGE = "04-mini-batches"
 
@@ -20,6 +19,11 @@ def _batch(W: float, b: float, x: Array, y: Array, rows: Array, scale: float = 1
     return [scale * d for d in _line(W, b, x[rows], y[rows])]
 
 
+def _any_batch(draw: Draw) -> Case:
+    data = line_gradients.wide(draw)
+    return {**data, "rows": draw.rng.integers(len(data["x"]), size=draw.count(1, 64))}
+
+
 batch_gradients = Check(
     "batch_gradients",
     _batch,
@@ -29,6 +33,7 @@ batch_gradients = Check(
         {"W": -2.0, "b": 3.0, **_DATA, "rows": np.array([3])},
         {"W": 0.25, "b": -1.0, **_DATA, "rows": np.array([4, 1, 4])},
     ],
+    wide=_any_batch,
     section=Section(PAGE, "Ask a few penguins"),
     mistakes=[
         Mistake(
@@ -76,6 +81,13 @@ def _epoch(b: float, y: Array, order: Array, size: int, lr: float) -> float:
 
 _Y = np.array([3.0, 5.0, 4.0, 8.0, 1.0, 6.0, 2.5])
 
+
+def _any_epoch(draw: Draw) -> Case:
+    n = draw.count(1, 300)
+    data = {"b": draw.number(), "y": draw.sparse(n), "order": draw.rng.permutation(n)}
+    return data | {"size": draw.count(1, n), "lr": draw.size(1e-4, 0.9)}
+
+
 sgd_epoch = Check(
     "sgd_epoch",
     _epoch,
@@ -85,6 +97,7 @@ sgd_epoch = Check(
         {"b": 1.0, "y": _Y, "order": np.array([4, 0, 6, 2, 5, 3, 1]), "size": 3, "lr": 0.2},
         {"b": -2.0, "y": _Y[:3], "order": np.array([1, 2, 0]), "size": 1, "lr": 0.3},
     ],
+    wide=_any_epoch,
     section=Section(PAGE, "The training loop"),
     mistakes=[
         Mistake(
@@ -134,6 +147,11 @@ def _rate(floor: float, c: float, sigma: float, B: int) -> float:
     return 4 * B * floor / (sigma**2 + 2 * B * floor * c)
 
 
+def _any_floor(draw: Draw) -> Case:
+    problem = {"floor": draw.size(1e-6, 10), "c": draw.size(0.01, 1e3)}
+    return problem | {"sigma": draw.size(0.01, 100), "B": draw.count(1, 4096)}
+
+
 rate_for_floor = Check(
     "rate_for_floor",
     _rate,
@@ -143,6 +161,7 @@ rate_for_floor = Check(
         {"floor": 0.5, "c": 10.0, "sigma": 3.0, "B": 32},
         {"floor": 0.001, "c": 0.5, "sigma": 2.0, "B": 1},
     ],
+    wide=_any_floor,
     section=Section(PAGE, "The noise floor"),
     mistakes=[
         Mistake(

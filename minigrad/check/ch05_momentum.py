@@ -6,8 +6,7 @@ from typing import Any
 from ..optim import rules
 from .cases import steps_of
 from .core import Check, Mistake, Section
-
-__all__ = ["momentum", "nesterov_momentum"]
+from .draws import any_step
 
 PAGE = "05-momentum"
 AVERAGE = Section(PAGE, "An average that forgets")
@@ -78,6 +77,7 @@ momentum = Check(
     returns=["w", "m"],
     elementwise=True,
     cases=steps_of(rules.momentum, {"lr": 0.1, "beta": 0.8}, {"lr": 0.75, "beta": 0.35}),
+    wide=any_step(rules.momentum),
     section=Section(PAGE, "Averaging the gradient"),
     mistakes=[
         *(Mistake(name, hint, _momentum_with(f), AVERAGE) for name, hint, f in _WRONG_AVERAGES),
@@ -175,6 +175,7 @@ nesterov_momentum = Check(
     returns=["w", "m"],
     elementwise=True,
     cases=steps_of(_nesterov, {"lr": 0.1, "beta": 0.8}, {"lr": 0.75, "beta": 0.35}),
+    wide=any_step(_nesterov),
     section=LOOKING_AHEAD,
     mistakes=[
         Mistake(

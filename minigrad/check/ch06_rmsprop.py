@@ -1,15 +1,16 @@
 """Checks for chapter 6."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 
 from ..optim import rules
+from .adam_parts import Part
 from .cases import steps_of
 from .core import Check, Mistake, Section
-
-__all__ = ["adagrad", "rmsprop"]
+from .draws import any_step
 
 PAGE = "06-rmsprop"
 Wrong: TypeAlias = tuple[str, str, Callable[..., Any]]  # a name, a hint and the faulty line
@@ -20,82 +21,119 @@ def _rmsprop(w: Any, g: Any, v: Any, t: int, lr: float, beta2: float, eps: float
     return rules.rmsprop(w, g, v, t, lr, beta2, eps)
 
 
-# Both rules move w in the same way, so they share these. v is the new state, and old the last.
-_WRONG_MOVES: list[Wrong] = [
-    (
+def _right_state(old: Any, square: Any, beta2: float | None = None) -> Any:
+    return old + square if beta2 is None else beta2 * old + (1 - beta2) * square
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """AdaGrad or RMSProp in replaceable parts. Only RMSProp has a β2 before its ε."""
+
+    gather: Part = _right_state
+    square: Part = lambda g: g**2
+    entering: Part = lambda square, lr, *beta2: square
+    used: Part = lambda old, new: new
+    kept: Part = lambda old, new: new
+    denominator: Part = lambda v, eps: np.sqrt(v) + eps
+    ratio: Part = lambda g, root: g / root
+    move: Part = lambda w, lr, ratio, eps: w - lr * ratio
+
+    @property
+    def right(self) -> "Scaled":
+        return Scaled()
+
+    def __call__(self, w: Any, g: Any, old: Any, t: int, lr: float, *rest: float) -> Any:
+        *beta2, eps = rest
+        new = self.gather(old, self.entering(self.square(g), lr, *beta2), *beta2)
+        ratio = self.ratio(g, self.denominator(self.used(old, new), eps))
+        return self.move(w, lr, ratio, eps), self.kept(old, new)
+
+
+def _slip(name: str, hint: str, **parts: Part) -> Mistake:
+    return Mistake(name, hint, Scaled(**parts))
+
+
+def _bare_root(v: Any, eps: float) -> Any:
+    return np.sqrt(v)
+
+
+_WRONG_MOVES = [
+    _slip(
         "The root is missing",
         "Squared gradients are in the wrong units to divide a gradient by.",
-        lambda w, g, v, lr, eps, **_: w - lr * g / (v + eps),
+        denominator=lambda v, eps: v + eps,
     ),
-    (
+    _slip(
         "The state is halved in place of taking its root",
         "Python takes powers before it divides, so x**1/2 means (x**1) / 2.",
-        lambda w, g, v, lr, eps, **_: w - lr * g / (v / 2 + eps),
+        denominator=lambda v, eps: v / 2 + eps,
     ),
-    (
+    _slip(
         "ε is under the root",
         "Some libraries put it there. This book, like PyTorch, compares ε with a gradient's size.",
-        lambda w, g, v, lr, eps, **_: w - lr * g / np.sqrt(v + eps),
+        denominator=lambda v, eps: np.sqrt(v + eps),
     ),
-    (
+    _slip(
         "ε is missing",
         "If a parameter's gradients have all been 0, you divide 0 by 0. Use the eps passed in.",
-        lambda w, g, v, lr, **_: w - lr * g / np.sqrt(v),
+        denominator=_bare_root,
     ),
-    (
+    _slip(
         "ε is outside the fraction",
         "It cannot guard the division from there. Look at your brackets.",
-        lambda w, g, v, lr, eps, **_: w - lr * g / np.sqrt(v) + eps,
+        denominator=_bare_root,
+        move=lambda w, lr, ratio, eps: w - lr * ratio + eps,
     ),
-    (
+    _slip(
         "ε is added to the step",
         "It belongs in the denominator. Look at your brackets.",
-        lambda w, g, v, lr, eps, **_: w - lr * (g / np.sqrt(v) + eps),
+        denominator=_bare_root,
+        move=lambda w, lr, ratio, eps: w - lr * (ratio + eps),
     ),
-    (
+    _slip(
         "ε is fixed at 10⁻⁸",
         "Use the eps that is passed in.",
-        lambda w, g, v, lr, **_: w - lr * g / (np.sqrt(v) + 1e-8),
+        denominator=lambda v, eps: np.sqrt(v) + 1e-8,
     ),
-    (
+    _slip(
         "ε is a floor, not a sum",
         "Taking the larger of the two also guards the division, but it gives other numbers.",
-        lambda w, g, v, lr, eps, **_: w - lr * g / np.maximum(np.sqrt(v), eps),
+        denominator=lambda v, eps: np.maximum(np.sqrt(v), eps),
     ),
-    (
+    _slip(
         "The step uses the old state",
         "The newest gradient has to be counted before you divide, or step 1 divides by ε alone.",
-        lambda w, g, old, lr, eps, **_: w - lr * g / (np.sqrt(old) + eps),
+        used=lambda old, new: old,
     ),
-    (
+    _slip(
         "The step is multiplied by the root",
         "A parameter with large gradients should get a smaller step size, not a larger one.",
-        lambda w, g, v, lr, eps, **_: w - lr * g * (np.sqrt(v) + eps),
+        ratio=lambda g, root: g * root,
     ),
-    (
+    _slip(
         "The step is not scaled",
         "You keep the state but never use it, so this is plain gradient descent.",
-        lambda w, g, lr, **_: w - lr * g,
+        ratio=lambda g, root: g,
     ),
-    (
+    _slip(
         "The gradient is missing from the step",
         "Squares have no sign, so something else has to say which way is downhill.",
-        lambda w, v, lr, eps, **_: w - lr / (np.sqrt(v) + eps),
+        ratio=lambda g, root: 1 / root,
     ),
-    (
+    _slip(
         "The sign is wrong",
         "The gradient points uphill, and your step follows it.",
-        lambda w, g, v, lr, eps, **_: w + lr * g / (np.sqrt(v) + eps),
+        move=lambda w, lr, ratio, eps: w + lr * ratio,
     ),
-    (
+    _slip(
         "The step size is not used",
         "Your step is the same whatever lr is.",
-        lambda w, g, v, eps, **_: w - g / (np.sqrt(v) + eps),
+        move=lambda w, lr, ratio, eps: w - ratio,
     ),
-    (
+    _slip(
         "The step is returned, not the new w",
         "A rule returns where the parameter ends up.",
-        lambda g, v, lr, eps, **_: -lr * g / (np.sqrt(v) + eps),
+        move=lambda w, lr, ratio, eps: -lr * ratio,
     ),
 ]
 
@@ -128,44 +166,22 @@ _WRONG_SQUARES: list[Wrong] = [
 ]
 
 
-def _mistakes(
-    right: Callable[..., Any], gather: Callable[..., Any], wrong_states: list[Wrong]
-) -> list[Mistake]:
-    """The mistakes for a rule whose new state is `gather(state, g**2, *its βs)`."""
-
-    def with_move(move: Callable[..., Any]) -> Callable[..., Any]:
-        def rule(w: Any, g: Any, old: Any, t: int, lr: float, *rest: float) -> Any:
-            v = right(w, g, old, t, lr, *rest)[1]
-            return move(w=w, g=g, v=v, old=old, lr=lr, eps=rest[-1]), v
-
-        return rule
-
-    def with_state(update: Callable[..., Any], square: Any = np.square) -> Callable[..., Any]:
-        def rule(w: Any, g: Any, old: Any, t: int, lr: float, *rest: float) -> Any:
-            v = update(old, square(g), *rest[:-1])
-            return w - lr * g / (np.sqrt(v) + rest[-1]), v
-
-        return rule
-
+def _mistakes(wrong_states: list[Wrong]) -> list[Mistake]:
+    """Both rules square g and move w in the same way, so they share those mistakes."""
     return [
-        *(Mistake(name, hint, with_state(f)) for name, hint, f in wrong_states),
-        *(Mistake(name, hint, with_state(gather, f)) for name, hint, f in _WRONG_SQUARES),
-        *(Mistake(name, hint, with_move(f)) for name, hint, f in _WRONG_MOVES),
-        Mistake(
+        *(_slip(name, hint, gather=f) for name, hint, f in wrong_states),
+        *(_slip(name, hint, square=f) for name, hint, f in _WRONG_SQUARES),
+        _slip(
             "The old state is returned",
             "The next step needs the state that includes this gradient.",
-            lambda *case: (right(*case)[0], case[2]),
+            kept=lambda old, new: old,
         ),
-        Mistake(
+        _slip(
             "The root is stored",
             "The state holds squares. Take its root only for the step.",
-            lambda *case: (right(*case)[0], np.sqrt(right(*case)[1])),
+            kept=lambda old, new: np.sqrt(new),
         ),
-        Mistake(
-            "The results are in the wrong order",
-            "A rule returns the parameter first, and then its state.",
-            lambda *case: right(*case)[::-1],
-        ),
+        *_WRONG_MOVES,
     ]
 
 
@@ -175,10 +191,9 @@ adagrad = Check(
     returns=["w", "s"],
     elementwise=True,
     cases=steps_of(rules.adagrad, {"lr": 0.1, "eps": 0.05}, {"lr": 0.75, "eps": 1e-3}),
+    wide=any_step(rules.adagrad),
     section=Section(PAGE, "AdaGrad adds up the squares"),
     mistakes=_mistakes(
-        rules.adagrad,
-        lambda s, square: s + square,
         [
             (
                 "The sum is overwritten",
@@ -208,11 +223,10 @@ rmsprop = Check(
     cases=steps_of(
         _rmsprop, {"lr": 0.1, "beta2": 0.8, "eps": 0.05}, {"lr": 0.75, "beta2": 0.35, "eps": 1e-3}
     ),
+    wide=any_step(_rmsprop),
     section=Section(PAGE, "RMSProp forgets"),
     mistakes=[
         *_mistakes(
-            _rmsprop,
-            lambda v, square, beta2: beta2 * v + (1 - beta2) * square,
             [
                 (
                     "β2 and 1 − β2 are swapped",
@@ -255,6 +269,11 @@ rmsprop = Check(
                     lambda v, square, beta2: beta2 * v**2 + (1 - beta2) * square,
                 ),
             ],
+        ),
+        _slip(
+            "α is in the average",
+            "The newest square's share is 1 − β2. The step size belongs to the last line alone.",
+            entering=lambda square, lr, beta2: lr * square / (1 - beta2),
         ),
         Mistake(
             "v is bias-corrected",

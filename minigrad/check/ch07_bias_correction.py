@@ -7,9 +7,8 @@ import numpy as np
 from ..arrays import Array
 from .cases import steps_of
 from .core import Check, Mistake
+from .draws import Case, Draw
 from .sections import CORRECTION
-
-__all__ = ["bias_correction", "corrected_average"]
 
 TOO_SMALL = ("t is one too small", "t is the number of values in the average, the latest included.")
 TOO_LARGE = ("t is one too large", "The t that you are given already counts from 1.")
@@ -17,6 +16,11 @@ TOO_LARGE = ("t is one too large", "The t that you are given already counts from
 
 def _divided_by(total: Callable[[float, int], float]) -> Callable[..., Array]:
     return lambda average, t, beta: average / total(beta, t)
+
+
+def _any_average(draw: Draw) -> Case:
+    average = draw.sparse(*draw.shape())
+    return {"average": average, "t": draw.count(1, 100_000), "beta": draw.beta()}
 
 
 bias_correction = Check(
@@ -29,6 +33,7 @@ bias_correction = Check(
         for beta in (0.8, 0.999)
         for t in (1, 2, 7)
     ],
+    wide=_any_average,
     section=CORRECTION,
     mistakes=[
         Mistake(name, hint, _divided_by(total))
@@ -68,6 +73,13 @@ def _blend(share: Callable[[float, int], float]) -> Callable[..., Array]:
 
 _update = _blend(lambda beta, t: (1 - beta) / (1 - beta**t))
 
+
+def _any_update(draw: Draw) -> Case:
+    shape = draw.shape()
+    arrays = {"m_hat": draw.dense(*shape), "g": draw.sparse(*shape)}
+    return arrays | {"t": draw.count(2, 100_000), "beta": draw.beta()}
+
+
 corrected_average = Check(
     "corrected_average",
     _update,
@@ -78,6 +90,7 @@ corrected_average = Check(
         for case in steps_of(lambda w, g, t, beta: _update(w, g, t, beta), {"beta": 0.8})[1:]
     ]
     + [{"m_hat": np.zeros(2), "g": np.array([2.0, -0.5]), "t": 1, "beta": 0.99}],
+    wide=_any_update,
     section=CORRECTION,
     mistakes=[
         Mistake(

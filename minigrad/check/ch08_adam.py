@@ -9,9 +9,9 @@ from ..arrays import Array
 from ..optim import rules
 from .adam_parts import ADAM_CASES, AdamParts, Moment, Part
 from .core import Check, Mistake, Section
+from .draws import Case, Draw, any_step
 from .sections import CORRECTION, EPSILON
-
-__all__ = ["adam", "adam_loop"]
+from .symptoms import Exam, Symptoms
 
 PAGE = "08-adam"
 LINES = Section(PAGE, "The five lines")
@@ -43,6 +43,7 @@ def _usual_at(fixed: tuple[bool, ...]) -> Part:
 
 HARD_CODED = [fixed for fixed in product((False, True), repeat=4) if any(fixed)]
 RAW = Moment(correct=lambda x, beta, t: x)
+TIMES_T = Moment(correct=lambda x, beta, t: x / (1 - beta * t))
 MIRRORED = Moment(
     average=lambda old, x, beta: (1 - beta) * old + beta * x,
     correct=lambda x, beta, t: x / (1 - (1 - beta) ** t),
@@ -59,6 +60,38 @@ IN_THE_AVERAGES = [
         "The shares of the old average and the new value must add up to 1.",
         None,
         average=lambda old, x, beta: beta * old + x,
+    ),
+    *_in_either(
+        "α is in the average",
+        "The new value's share is 1 − β. The step size belongs to the last line alone.",
+        None,
+        entering=lambda x, beta, lr: lr * x / (1 - beta),
+    ),
+    *(
+        mistake
+        for average in (
+            lambda old, x, beta: beta * old + 1 - beta * x,
+            lambda old, x, beta: beta * (old + (1 - beta) * x),
+            lambda old, x, beta: (beta * old + 1 - beta) * x,
+        )
+        for mistake in _in_either(
+            "Brackets are wrong in the average",
+            "Python multiplies before it subtracts, so 1 − β needs brackets of its own.",
+            None,
+            average=average,
+        )
+    ),
+    *_in_either(
+        "The old average is forgotten",
+        "Yours depends on the newest gradient alone. Is it set to 0 at every step?",
+        None,
+        average=lambda old, x, beta: (1 - beta) * x,
+    ),
+    *_in_either(
+        "The old average never fades",
+        KEPT,
+        None,
+        average=lambda old, x, beta: old + (1 - beta) * x,
     ),
     *_slip(
         "β1 and β2 are swapped",
@@ -174,6 +207,25 @@ IN_THE_CORRECTION = [
         correct=lambda x, beta, t: x / (1 - beta) ** t,
     ),
     *_in_either(
+        "β is squared in the correction",
+        "The power is the step t, so that the correction fades.",
+        CORRECTION,
+        correct=lambda x, beta, t: x / (1 - beta**2),
+    ),
+    *_slip(  # in v it gives nan, which hides whether m has it too
+        "β is multiplied by t",
+        "A power has two stars: the start's share is β to the power t.",
+        CORRECTION,
+        {"first": TIMES_T},
+        {"second": TIMES_T},
+    ),
+    *_in_either(
+        "Brackets are missing in the correction",
+        "Python divides before it subtracts, so yours divides by 1.",
+        CORRECTION,
+        correct=lambda x, beta, t: x / 1 - beta**t,
+    ),
+    *_in_either(
         "The corrected moments are stored",
         "A corrected moment is for this step only. Carried over, it would be corrected again.",
         CORRECTION,
@@ -270,13 +322,28 @@ IN_THE_STEP = [
     ),
 ]
 
+
+def _fixed_correction(exam: Exam) -> Symptoms:
+    """With no memory there is nothing to correct, so t should make no difference."""
+    case = {**exam.simple[0].case, "beta1": 0.0, "beta2": 0.0}
+    early, late = (exam.run(exam.answer, case | {"t": t}) for t in (1, 2))
+    if (
+        isinstance(early, list)
+        and isinstance(late, list)
+        and not np.allclose(early[0], late[0], equal_nan=True)
+    ):
+        yield "A β is hard-coded in the correction", "Use the beta1 and beta2 that you are given."
+
+
 adam = Check(
     "adam",
     rules.adam,
     returns=["w", "m", "v"],
     elementwise=True,
     cases=ADAM_CASES,
+    wide=any_step(rules.adam),
     section=LINES,
+    symptom=_fixed_correction,
     mistakes=[*IN_THE_AVERAGES, *IN_THE_CORRECTION, *IN_THE_STEP],
 )
 
@@ -300,6 +367,12 @@ def _loop(
     return loop
 
 
+def _any_run(draw: Draw) -> Case:
+    steps = draw.count(1, 200)
+    start = {"W": draw.rng.normal(), "b": draw.rng.normal()}
+    return start | {"dWs": draw.dense(steps), "dbs": draw.sparse(steps), "lr": draw.size(1e-4, 1)}
+
+
 adam_loop = Check(
     "adam_loop",
     _loop(),
@@ -312,6 +385,7 @@ adam_loop = Check(
             ([1.0, 2.0, -3.0, 0.5], [0.01, 0.0, 0.02, -0.01]),
         ]
     ],
+    wide=_any_run,
     section=Section(PAGE, "One step by hand"),
     mistakes=[
         Mistake(

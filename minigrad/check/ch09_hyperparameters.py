@@ -5,9 +5,8 @@ import numpy as np
 from ..optim import rules
 from .adam_parts import ADAM_CASES, AdamParts
 from .core import Check, Mistake, Section
+from .draws import any_step
 from .sections import EPSILON
-
-__all__ = ["beta_for_batch", "tensorflow_adam"]
 
 tensorflow_adam = Check(
     "tensorflow_adam",
@@ -15,6 +14,7 @@ tensorflow_adam = Check(
     returns=["w", "m", "v"],
     elementwise=True,
     cases=ADAM_CASES,
+    wide=any_step(rules.adam),
     section=EPSILON,
     mistakes=[
         Mistake(
@@ -64,6 +64,7 @@ beta_for_batch = Check(
         {"beta": 0.95, "old": 512, "new": 8},
         {"beta": 0.99, "old": 2, "new": 301},
     ],
+    wide=lambda draw: {"beta": draw.beta(), "old": draw.count(1, 4096), "new": draw.count(1, 4096)},
     section=Section("09-hyperparameters", "Three knobs at once"),
     mistakes=[
         Mistake(

@@ -7,14 +7,20 @@ import numpy as np
 from ..arrays import Array
 from ..optim import schedules
 from .core import Check, Mistake, Section
-
-__all__ = ["clip_by_norm", "trapezoid"]
+from .draws import Case, Draw
 
 PAGE = "10-schedules"
 
 
 def _trapezoid(t: int, warmup: int, cooldown: int, steps: int) -> float:
     return min(schedules.warmup(warmup)(t), (steps + 1 - t) / cooldown)
+
+
+def _any_step(draw: Draw) -> Case:
+    warmup, flat, cooldown = (draw.count(1, 10_000) for _ in range(3))
+    steps = warmup + flat + cooldown
+    t = int(draw.rng.integers(1, steps + 1))
+    return {"t": t, "warmup": warmup, "cooldown": cooldown, "steps": steps}
 
 
 trapezoid = Check(
@@ -26,6 +32,7 @@ trapezoid = Check(
         for warmup, cooldown, steps in [(4, 5, 12), (1, 2, 3), (2, 8, 10)]
         for t in range(1, steps + 1)
     ],
+    wide=_any_step,
     section=Section(PAGE, "Warming up"),
     mistakes=[
         Mistake(
@@ -75,6 +82,12 @@ def _shrink(norm: float, max_norm: float) -> float:
     return max_norm / max(norm, max_norm)
 
 
+def _any_gradients(draw: Draw) -> Case:
+    n_in, n_out = draw.count(1, 30), draw.count(1, 30)
+    arrays = {"dW": draw.sparse(n_in, n_out), "db": draw.dense(n_out)}
+    return arrays | {"max_norm": draw.size(0.5, 1000)}
+
+
 clip_by_norm = Check(
     "clip_by_norm",
     _scaled(lambda dW, db, max_norm: _shrink(_norm(dW, db), max_norm)),
@@ -90,6 +103,7 @@ clip_by_norm = Check(
         ]
     ],
     rtol=1e-5,  # PyTorch adds 1e-6 to the norm, and an answer may too
+    wide=_any_gradients,
     section=Section(PAGE, "Clipping the gradient"),
     mistakes=[
         Mistake(

@@ -8,8 +8,7 @@ from ..arrays import Array
 from ..optim import rules
 from .cases import steps_of
 from .core import Check, Mistake, Section
-
-__all__ = ["adamw", "surviving_fraction"]
+from .draws import Case, Draw, any_step
 
 PAGE = "11-adamw"
 WHICH_DECAY = Section(PAGE, "Is the decay multiplied by the rate?")
@@ -57,6 +56,7 @@ adamw = Check(
         {"lr": 0.1, "beta1": 0.8, "beta2": 0.9, "eps": 0.1, "weight_decay": 0.5},
         {"lr": 0.3, "beta1": 0.6, "beta2": 0.99, "eps": 1e-8, "weight_decay": 0.125},
     ),
+    wide=any_step(rules.adamw),
     section=Section(PAGE, "Taking the decay out of the gradient"),
     mistakes=[
         Mistake(
@@ -107,6 +107,16 @@ adamw = Check(
     ],
 )
 
+
+def _any_run(draw: Draw) -> Case:
+    multipliers = draw.rng.random(draw.count(1, 10_000))
+    return {
+        "lr": draw.size(1e-5, 0.1),
+        "weight_decay": draw.size(1e-3, 1),
+        "multipliers": multipliers,
+    }
+
+
 surviving_fraction = Check(
     "surviving_fraction",
     lambda lr, weight_decay, multipliers: np.prod(1 - lr * multipliers * weight_decay),
@@ -116,6 +126,7 @@ surviving_fraction = Check(
         {"lr": 0.1, "weight_decay": 2.0, "multipliers": np.array([0.25, 1.0, 0.75, 0.0])},
         {"lr": 0.01, "weight_decay": 0.1, "multipliers": np.ones(3)},
     ],
+    wide=_any_run,
     section=WHICH_DECAY,
     mistakes=[
         Mistake(

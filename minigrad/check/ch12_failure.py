@@ -9,8 +9,7 @@ from ..arrays import Array
 from ..optim import rules
 from .cases import steps_of
 from .core import Check, Mistake, Section
-
-__all__ = ["amsgrad", "cycle_drift"]
+from .draws import Case, Draw, any_step
 
 PAGE = "12-failure"
 
@@ -52,6 +51,7 @@ amsgrad = Check(
         {"lr": 0.1, "beta1": 0.8, "beta2": 0.5, "eps": 0.1},
         {"lr": 0.5, "beta1": 0.25, "beta2": 0.9, "eps": 0.01},
     ),
+    wide=any_step(rules.amsgrad),
     section=Section(PAGE, "AMSGrad never forgets"),
     mistakes=[
         Mistake(
@@ -162,6 +162,11 @@ def _first_cycle(cycle: Array, beta2: float) -> Any:
     return _drift(cycle, v - v[-1] * beta2 ** np.arange(1, len(cycle) + 1))
 
 
+def _any_cycle(draw: Draw) -> Case:
+    cycle = draw.rng.normal(size=draw.count(3, 12)) * draw.size(0.01, 1e4)
+    return {"cycle": cycle, "beta2": draw.rng.uniform(0, 0.9)}
+
+
 cycle_drift = Check(
     "cycle_drift",
     lambda cycle, beta2: _drift(cycle, _settled_v(cycle, beta2)),
@@ -172,6 +177,7 @@ cycle_drift = Check(
         {"cycle": np.array([-1.0, 10.0, -2.0, -3.0, -0.5]), "beta2": 0.9},
     ],
     rtol=1e-4,  # an answer may settle v by repetition, and may keep a small ε
+    wide=_any_cycle,
     section=Section(PAGE, "Three gradients that fool Adam"),
     mistakes=[
         Mistake(

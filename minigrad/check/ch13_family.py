@@ -8,8 +8,7 @@ import numpy as np
 from ..optim import rules
 from .cases import steps_of
 from .core import Check, Mistake, Section
-
-__all__ = ["power_adam", "steady_nadam"]
+from .draws import any_step
 
 PAGE = "13-family"
 SETTINGS = [
@@ -45,6 +44,7 @@ power_adam = Check(
     returns=["w", "m", "v"],
     elementwise=True,
     cases=steps_of(_power_adam_with(), SETTINGS[0] | {"p": 3}, SETTINGS[1] | {"p": 4}),
+    wide=any_step(_power_adam_with()),
     section=Section(PAGE, "AdaMax: a maximum in place of a mean"),
     mistakes=[
         Mistake(
@@ -122,6 +122,7 @@ steady_nadam = Check(
     returns=["w", "m", "v"],
     elementwise=True,
     cases=steps_of(_nadam_with(), *SETTINGS),
+    wide=any_step(_nadam_with()),
     section=Section(PAGE, "NAdam: look one step ahead"),
     mistakes=[
         Mistake(

@@ -8,8 +8,7 @@ from ..arrays import Array
 from ..nn.powerprop.layer import Root, signed_power
 from ..nn.pruning import keep_largest
 from .core import Check, Mistake, Section
-
-__all__ = ["magnitude_pruning", "power_backward", "power_start"]
+from .draws import Case, Draw
 
 PAGE = "14-powerpropagation"
 LAYER = Section(PAGE, "Let the rich get richer")
@@ -23,6 +22,11 @@ def _in_pieces(phi: Array, dw: Array, p: float) -> Array:
     return dw * (abs(phi) ** (p - 1) + phi * (p - 1) * abs(phi) ** (p - 2) * np.sign(phi))
 
 
+def _any_layer(draw: Draw) -> Case:
+    shape = draw.shape()
+    return {"phi": draw.sparse(*shape), "dw": draw.dense(*shape), "p": draw.rng.uniform(1.1, 5)}
+
+
 power_backward = Check(
     "power_backward",
     _backward,
@@ -34,6 +38,7 @@ power_backward = Check(
         {"phi": np.array([4.0, 0.0, -0.25]), "dw": np.array([1.0, 2.0, 3.0]), "p": 1.5},
         {"phi": np.array([0.0, -3.0]), "dw": np.array([2.0, 0.5]), "p": 1.0},
     ],
+    wide=_any_layer,
     section=LAYER,
     mistakes=[
         Mistake(
@@ -79,6 +84,7 @@ power_start = Check(
         {"w": np.array([[-0.001, 8.0]]), "p": 3.0},
         {"w": np.array([0.5, -0.5]), "p": 1.0},
     ],
+    wide=lambda draw: {"w": draw.sparse(*draw.shape()), "p": draw.rng.uniform(1, 5)},
     section=LAYER,
     mistakes=[
         Mistake(
@@ -122,11 +128,19 @@ def _ranked_by(score: Callable[[Array], Array]) -> Callable[[Array, float], Arra
 
 _W = np.array([[0.1, -3.0, 2.0, -0.7], [-0.2, 0.3, 0.05, 0.4]])
 
+
+def _any_matrix(draw: Draw) -> Case:
+    """With no ties, and a whole number of weights to keep: the exercise leaves both open."""
+    W = draw.dense(2 ** draw.count(1, 5), 2 ** draw.count(1, 5))
+    return {"W": W, "keep": draw.count(1, W.size) / W.size}
+
+
 magnitude_pruning = Check(
     "magnitude_pruning",
     keep_largest,
     returns=["pruned"],
     cases=[{"W": _W, "keep": keep} for keep in (0.25, 0.5, 0.75, 1.0)],
+    wide=_any_matrix,
     section=Section(PAGE, "Pruning an ordinary network"),
     mistakes=[
         Mistake(

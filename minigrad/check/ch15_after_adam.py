@@ -9,8 +9,7 @@ from ..arrays import Array
 from ..optim import rules
 from .cases import steps_of
 from .core import Check, Mistake, Section
-
-__all__ = ["exact_orthogonalize", "lion", "schedule_free_average"]
+from .draws import Case, Draw, any_step
 
 PAGE = "15-after-adam"
 
@@ -37,6 +36,7 @@ lion = Check(
     cases=steps_of(
         _lion, {"lr": 0.1, "beta1": 0.63, "beta2": 0.81}, {"lr": 0.5, "beta1": 0.87, "beta2": 0.41}
     ),
+    wide=any_step(_lion),
     section=Section(PAGE, "Lion keeps only the sign"),
     mistakes=[
         Mistake(
@@ -91,6 +91,12 @@ def _with_singular_values(change: Callable[[Array], Array]) -> Callable[[Array],
     return rebuild
 
 
+def _any_matrix(draw: Draw) -> Case:
+    """Its singular values are within a factor of 30, so that any sound method gets there."""
+    U, S, Rt = np.linalg.svd(draw.dense(draw.count(1, 20), draw.count(1, 20)), full_matrices=False)
+    return {"G": U * S.clip(S.max() / 30) @ Rt}
+
+
 exact_orthogonalize = Check(
     "exact_orthogonalize",
     _with_singular_values(np.ones_like),
@@ -101,6 +107,7 @@ exact_orthogonalize = Check(
         {"G": np.array([[0.01, -0.02, 0.03], [0.02, 0.0, 0.01]])},
     ],
     atol=1e-8,
+    wide=_any_matrix,
     section=Section(PAGE, "Muon levels a whole matrix"),
     mistakes=[
         Mistake(
@@ -131,6 +138,12 @@ exact_orthogonalize = Check(
     ],
 )
 
+
+def _any_points(draw: Draw) -> Case:
+    shape = draw.shape()
+    return {"w": draw.dense(*shape), "z": draw.sparse(*shape), "beta1": draw.beta()}
+
+
 schedule_free_average = Check(
     "schedule_free_average",
     lambda w, z, beta1: (w - (1 - beta1) * z) / beta1,
@@ -140,6 +153,7 @@ schedule_free_average = Check(
         {"w": np.array([1.0, -2.0]), "z": np.array([3.0, 0.5]), "beta1": 0.9},
         {"w": np.array([[0.5, 0.0]]), "z": np.array([[-1.0, 4.0]]), "beta1": 0.25},
     ],
+    wide=_any_points,
     section=Section(PAGE, "Schedule-Free averages in place of a schedule"),
     mistakes=[
         Mistake(

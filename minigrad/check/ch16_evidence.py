@@ -7,8 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from .core import Check, Mistake, Section
-
-__all__ = ["paired_difference", "tuned_rate"]
+from .draws import Case, Draw
 
 PAGE = "16-evidence"
 
@@ -28,11 +27,20 @@ _UNSTABLE = np.array([[0.9, 0.8], [0.5, 0.6], [0.4, 0.3], [0.2, np.nan]])
 _SKEWED = np.array([[0.6, 0.7, 0.8], [0.5, 0.4, 0.45], [0.3, 0.2, 2.0], [3.0, 2.0, 4.0]])
 _UNEVEN = np.array([[0.9, 0.8], [0.5, 0.4], [0.6, 0.1], [np.nan, 3.0]])
 
+
+def _any_search(draw: Draw) -> Case:
+    n = draw.count(2, 20)
+    losses = np.abs(draw.dense(n, draw.count(1, 6)))
+    losses[1:][draw.rng.random(losses[1:].shape) < draw.zeros / 5] = np.nan
+    return {"rates": np.geomspace(1e-4, 10, n), "losses": draw.rng.permutation(losses)}
+
+
 tuned_rate = Check(
     "tuned_rate",
     _choosing(_mean),
     returns=["rate"],
     cases=[{"rates": _RATES, "losses": x} for x in (_LUCKY, _UNSTABLE, _SKEWED, _UNEVEN)],
+    wide=_any_search,
     section=Section(PAGE, "A fair test"),
     mistakes=[
         Mistake(
@@ -68,6 +76,11 @@ def _paired(a: Array, b: Array) -> tuple[Any, Any]:
     return np.mean(a - b), np.std(a - b, ddof=1) / np.sqrt(len(a))
 
 
+def _any_scores(draw: Draw) -> Case:
+    n = draw.count(2, 200)
+    return {"a": draw.dense(n), "b": draw.sparse(n)}
+
+
 paired_difference = Check(
     "paired_difference",
     _paired,
@@ -76,6 +89,7 @@ paired_difference = Check(
         {"a": np.array([91.0, 96.0, 94.0]), "b": np.array([90.0, 94.0, 91.0])},
         {"a": np.array([0.5, 0.25, 1.0, 0.75, 0.5]), "b": np.array([1.0, 0.5, 0.75, 2.0, 0.5])},
     ],
+    wide=_any_scores,
     section=Section(PAGE, "A fair test"),
     mistakes=[
         Mistake(

@@ -2,19 +2,25 @@
 
 import copy
 import os
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
-from itertools import permutations
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import KW_ONLY, dataclass, is_dataclass
+from functools import cached_property
+from itertools import combinations, permutations
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
 import numpy as np
 
+from . import symptoms
 from .attempts import Outcome, accepts, attempt, call_in_order, same
+from .draws import Case, Draw
 from .messages import difference, failure
+from .parts import Clash, together
 from .stubs import is_empty, left_in, raised_by
+from .symptoms import Exam, Symptoms, Trial
 
-Case = Mapping[str, Any]  # arguments by name, in the order of the signature
+WIDE_CASES = 40
 
 
 class Section(NamedTuple):
@@ -58,7 +64,9 @@ class Check:
 
     - `returns`: the names of the results. For a rule, w comes first and is judged last.
     - `cases`: small inputs, simplest first, on which every mistake shows.
+    - `wide`: makes a random case, anywhere in the range that the exercise allows.
     - `elementwise`: one entry of the inputs is enough to show a difference.
+    - `symptom`: finds a mistake of this exercise's own that has too many forms to list.
     - `drive`: how to get results out of an answer, if not by calling it on the case's values.
     """
 
@@ -67,12 +75,18 @@ class Check:
     _: KW_ONLY
     returns: Sequence[str]
     cases: Sequence[Case]
+    wide: Callable[[Draw], Case]
     mistakes: Sequence[Mistake]
     section: Section
     elementwise: bool = False
+    symptom: Callable[[Exam], Symptoms] = lambda exam: iter(())
     drive: Callable[..., Any] | None = None
     rtol: float = 1e-9
     atol: float = 1e-12
+
+    @cached_property
+    def all_cases(self) -> list[Case]:
+        return [*self.cases, *(self.wide(Draw(seed)) for seed in range(WIDE_CASES))]
 
     def __call__(self, answer: Callable[..., Any], *, graded: bool = False) -> bool:
         """With `graded=True`, as in an assignment's tests, an untouched stub fails too."""
@@ -92,9 +106,9 @@ class Check:
             return False
         expected = self._try(self.reference)
         if all(map(self._agree, got, expected)):
-            print(f"✓ {self.name}: right on all {len(self.cases)} cases.")
+            print(f"✓ {self.name}: right on all {len(got)} cases.")
             return True
-        raise self._diagnose(got, expected)
+        raise self._diagnose(answer, got, expected)
 
     def _require_signature(self, answer: Any) -> None:
         if not callable(answer):
@@ -106,13 +120,15 @@ class Check:
             words = f"Your function must take these arguments: {', '.join(self.cases[0])}."
             raise CheckFailed(f"{words} Their order matters.", self.section)
 
-    def _try(self, function: Callable[..., Any]) -> list[Outcome]:
-        """Each case gets its own copies, so an answer may work in place."""
-        call = self.drive or call_in_order
-        return [
-            attempt(call, [function, *copy.deepcopy(list(case.values()))], self.returns)
-            for case in self.cases
+    def _run(self, function: Callable[..., Any], case: Case) -> Outcome:
+        """On its own copies, so that an answer may work in place."""
+        values = [
+            x.copy() if isinstance(x, np.ndarray) else copy.deepcopy(x) for x in case.values()
         ]
+        return attempt(self.drive or call_in_order, [function, *values], self.returns)
+
+    def _try(self, function: Callable[..., Any]) -> list[Outcome]:
+        return [self._run(function, case) for case in self.all_cases]
 
     def _agree(self, a: Outcome, b: Outcome, only: int | None = None) -> bool:
         if isinstance(a, Exception) or isinstance(b, Exception):
@@ -120,25 +136,23 @@ class Check:
         chosen = range(len(a)) if only is None else [only]
         return all(np.all(same(a[i], b[i], self.rtol, self.atol)) for i in chosen)
 
-    def _only_out_of_order(self, got: list[Outcome], expected: list[Outcome]) -> bool:
-        for order in permutations(range(len(self.returns))) if len(self.returns) <= 4 else ():
-            moved = [x if isinstance(x, Exception) else [x[i] for i in order] for x in got]
-            if all(map(self._agree, moved, expected)):
-                return True
-        return False
+    def _only_out_of_order(self, trials: list[Trial]) -> bool:
+        def in_order(x: Outcome, order: Sequence[int]) -> Outcome:
+            return x if isinstance(x, Exception) else [x[i] for i in order]
 
-    def _diagnose(self, got: list[Outcome], expected: list[Outcome]) -> CheckFailed:
-        at = next(i for i in range(len(got)) if not self._agree(got[i], expected[i]))
-        case, theirs, right = self.cases[at], got[at], expected[at]
+        _, *orders = permutations(range(len(self.returns)))
+        return any(all(self._agree(in_order(t.got, x), t.expected) for t in trials) for x in orders)
+
+    def _diagnose(self, answer: Any, got: list[Outcome], expected: list[Outcome]) -> CheckFailed:
+        trials = [
+            Trial(case, a, b, self._agree(a, b))
+            for case, a, b in zip(self.all_cases, got, expected, strict=True)
+        ]
+        case, theirs, right, _ = first = next(trial for trial in trials if not trial.right)
         if isinstance(right, Exception):
             raise right
-        known = [(mistake, self._try(mistake.function)) for mistake in self.mistakes]
-        matches = [m for m, results in known if all(map(self._agree, got, results))]
-        if not matches and self._only_out_of_order(got, expected):
-            words = f"Your numbers are right, but return them as {', '.join(self.returns)}."
-            return CheckFailed(words, self.section)
         if isinstance(theirs, Exception):
-            evidence = failure(theirs, case)
+            i, evidence = None, failure(theirs, case)
         else:
             order = [*range(1, len(right)), 0] if self.returns[0] == "w" else range(len(right))
             i = next(i for i in order if not self._agree(theirs, right, i))
@@ -146,16 +160,44 @@ class Check:
             evidence = difference(
                 self.returns[i], theirs[i], right[i], agreeing, case, self.elementwise
             )
-            if not matches:  # with several mistakes at once, the first may still be a known one
-                partly = [
-                    m for m, results in known
-                    if all(self._agree(a, b, i) for a, b in zip(got, results, strict=True))
-                ]  # fmt: skip
-                matches = partly if len(partly) == 1 else []
-        if not matches:
-            return CheckFailed(evidence, self.section)
-        name, hint, _, section = matches[0]
-        return CheckFailed(f"{name}. {hint}\n{evidence}", section or self.section, name)
+        n = len(self.cases)
+        exam = Exam(answer, self.reference, self.returns, trials[:n], trials[n:], self._run)
+        for name, hint, _, section in self._explanations(exam, first, i):
+            return CheckFailed(f"{name}. {hint}\n{evidence}", section or self.section, name)
+        return CheckFailed(evidence, self.section)
+
+    def _explanations(self, exam: Exam, first: Trial, result: int | None) -> Iterator[Mistake]:
+        """What the answer behaves like, from the surest sign to the least sure."""
+
+        def named(*finders: Callable[[Exam], Symptoms]) -> Iterator[Mistake]:
+            return (Mistake(*found, exam.answer) for finder in finders for found in finder(exam))
+
+        def behaves_like(function: Any, only: int | None = None) -> bool:
+            trials = [first, *exam.simple]  # the first wrong case rules most of them out
+            return all(self._agree(t.got, self._run(function, t.case), only) for t in trials)
+
+        yield from named(symptoms.remembering)
+        yield from (mistake for mistake in self.mistakes if behaves_like(mistake.function))
+        if self._only_out_of_order(exam.simple):
+            words = f"Your numbers are right, but return them as {', '.join(self.returns)}."
+            yield Mistake("The results are in the wrong order", words, exam.answer)
+        yield from named(symptoms.crashing, symptoms.imprecise, symptoms.only_at_extremes)
+        for a, both in self._pairs():
+            if behaves_like(both):
+                yield a._replace(hint=f"{a.hint} Once that is mended, there is one more mistake.")
+        if result is not None:  # with several mistakes, the first result to go wrong may show one
+            partly = [m for m in self.mistakes if behaves_like(m.function, result)]
+            others = range(len(self.returns))
+            yield from sorted(
+                partly, key=lambda m: -sum(behaves_like(m.function, i) for i in others)
+            )
+        yield from named(symptoms.hard_coded, self.symptom)
+
+    def _pairs(self) -> Iterator[tuple[Mistake, Any]]:
+        in_parts = [m for m in self.mistakes if is_dataclass(m.function)]
+        for a, b in combinations(in_parts, 2):
+            with suppress(Clash):
+                yield a, together(a.function, b.function, a.function.right)  # type: ignore[attr-defined]
 
 
 def _blew_up(outcome: Outcome) -> bool:

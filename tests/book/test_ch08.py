@@ -1,6 +1,8 @@
 """Chapter 8: its checks, on answers written as a learner would, and what its figures claim."""
 
+import itertools
 import math
+import random
 
 import numpy as np
 import pytest
@@ -24,7 +26,7 @@ def answer(w, g, m, v, t, lr, b1, b2, eps):
 
 def edited(edits):
     """The right answer after some slips of the keyboard."""
-    source, namespace = ANSWER, {"np": np}
+    source, namespace = ANSWER, {"np": np, "math": math, "count": [0]}
     for old, new in edits.items():
         assert old in source
         source = source.replace(old, new)
@@ -108,12 +110,59 @@ WRONG = [
     ("The sign is wrong", {"w - lr": "w + lr"}),
     ("The step size is not used", {"lr * mh": "mh"}),
     ("The step is returned, not the new w", {"w - lr": "-lr"}),
+    ("α is in the average, for m", {"(1 - b1) * g": "lr * g"}),
+    *in_either("β is squared in the correction", {"b1**t": "b1**2"}, {"b2**t": "b2**2"}),
+    ("β is multiplied by t", {"b1**t": "b1*t"}),
+    ("β is multiplied by t", {"b2**t": "b2*t"}),
+    ("β is multiplied by t", {"b1**t": "b1*t", "b2**t": "b2*t"}),
+    ("Brackets are missing in the correction, for m", {"(1 - b1**t)": "1 - b1**t"}),
+    ("Brackets are wrong in the average, for m", {"(1 - b1) * g": "1 - b1 * g"}),
+]
+
+WRONG_IN_WAYS_THAT_NO_LIST_HOLDS = [
+    ("The step is clipped", {"mh / (vh**0.5 + eps)": "np.clip(mh / (vh**0.5 + eps), -1, 1)"}),
+    *(
+        ("The gradient is clipped", {"m1 = ": f"g = np.clip(g, -{limit}, {limit}); m1 = "})
+        for limit in (1, 5, 1000)
+    ),
+    *(("t is capped", {"mh = ": f"t = min(t, {cap}); mh = "}) for cap in (10, 1000)),
+    (
+        "A gradient of zero is skipped",
+        {"    m1 = ": "    if not g.any(): return w, m, v\n    m1 = "},
+    ),
+    (
+        "Your function keeps a count or a state of its own",
+        {"mh = ": "count[0] += 1; t = count[0]; mh = "},
+    ),
+    ("math is used on an array", {"vh**0.5": "math.sqrt(vh)"}),
+    ("Your answer is right only to a few digits", {"m1 = ": "g = g.astype(np.float32); m1 = "}),
+    ("eps is hard-coded or left out", {"+ eps": "+ 3e-7"}),
+    ("lr is hard-coded or left out", {"lr * mh": "0.02 * mh"}),
+    ("beta1 is hard-coded or left out", {"b1 * m + (1 - b1)": ".85 * m + .15"}),
+    ("beta2 is hard-coded or left out", {"b2 * v + (1 - b2)": ".99 * v + .01"}),
+    ("beta2 is hard-coded or left out", {"b2 * v +": ".99 * v +"}),
+    ("A β is hard-coded in the correction", {"b2**t": ".98**t"}),
 ]
 
 
-@pytest.mark.parametrize(("name", "edits"), WRONG, ids=[name for name, _ in WRONG])
+@pytest.mark.parametrize(("name", "edits"), WRONG + WRONG_IN_WAYS_THAT_NO_LIST_HOLDS)
 def test_a_wrong_adam_is_caught_under_its_name(name, edits):
     assert failure(edited(edits)).mistake == name
+
+
+def test_of_two_mistakes_one_is_named():
+    def plain(name):
+        return name and name.split(", for")[0]
+
+    pairs = random.Random(0).sample(list(itertools.combinations(WRONG, 2)), 80)
+    named = []
+    for (a, first), (b, second) in pairs:
+        lines = [
+            {ANSWER.count("\n", 0, ANSWER.index(old) + 1) for old in x} for x in (first, second)
+        ]
+        if not lines[0] & lines[1]:
+            named.append(plain(failure(edited(first | second)).mistake) in (plain(a), plain(b)))
+    assert len(named) > 50 and np.mean(named) > 0.9
 
 
 def in_place(w, g, m, v, t, lr, beta1, beta2, eps):

@@ -1,6 +1,8 @@
 """What every check must do. New checks are found by themselves."""
 
+import dataclasses
 import importlib
+import itertools
 import json
 import pkgutil
 from pathlib import Path
@@ -9,6 +11,7 @@ import numpy as np
 import pytest
 
 from minigrad import check
+from minigrad.check.attempts import call_in_order
 from minigrad.check.core import Check, CheckFailed
 
 BOOK = Path(__file__).parents[2] / "book"
@@ -67,17 +70,26 @@ def test_links_lead_to_headings_in_the_book(c):
 
 
 def test_no_two_chapters_use_one_name():
-    names = [
-        name for key, module in vars(check).items() if key[2:4].isdigit() for name in module.__all__
-    ]
-    assert sorted(names) == sorted(CHECKS)
-
-
-def test_no_check_is_left_out_of_the_package_and_so_out_of_these_tests():
     for module in pkgutil.iter_modules(check.__path__):
         for name, c in vars(importlib.import_module(f"{check.__name__}.{module.name}")).items():
             if isinstance(c, Check):
-                assert CHECKS.get(name) is c, f"{module.name}.{name} is not exported"
+                assert CHECKS.get(name) is c, f"{module.name}.{name}"
+
+
+@every_check
+def test_an_answer_that_knows_only_the_simple_cases_fails(c):
+    known = {repr(list(case.values())) for case in c.cases}
+    unseen = [case for case in c.all_cases if repr(list(case.values())) not in known]
+    assert len({repr(case) for case in unseen}) >= 30
+
+    calls = itertools.count()
+
+    def by_heart(function, *values):
+        if function is by_heart and next(calls) >= len(c.cases):
+            raise OverflowError("never seen")
+        return (c.drive or call_in_order)(c.reference, *values)
+
+    assert "never seen" in message(dataclasses.replace(c, drive=by_heart), by_heart)
 
 
 def test_an_answer_may_work_in_place():
