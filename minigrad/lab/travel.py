@@ -1,4 +1,5 @@
-"""How a figure's inputs travel to the browser as JSON: arrays as lists, and a rule as source."""
+"""How a figure's inputs travel to the browser as JSON: arrays as lists, the library's rules
+by name, and the reader's as source."""
 
 import inspect
 import textwrap
@@ -7,8 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ..optim import Optimizer, from_rule
+from ..nn import powerprop
+from ..optim import Optimizer, from_rule, rules
 from .scene.marks import plain
+
+LIBRARY = {name: x for name, x in (vars(rules) | vars(powerprop)).items() if callable(x)}
 
 
 def pack(x: Any) -> Any:
@@ -18,8 +22,11 @@ def pack(x: Any) -> Any:
         return {"items": [[pack(key), pack(value)] for key, value in x.items()]}
     if isinstance(x, (list, tuple)):
         return {"list" if isinstance(x, list) else "tuple": [pack(item) for item in x]}
-    if isinstance(x, type) and issubclass(x, Optimizer):
-        return {"optimizer": pack(vars(x)["rule"].__func__), "defaults": pack(x.method.defaults)}
+    if name := next((name for name, known in LIBRARY.items() if known is x), None):
+        return {"library": name}
+    if isinstance(x, type) and issubclass(x, Optimizer) and "declared" in vars(x):
+        keywords = {**vars(x)["declared"], "name": x.method.name, **x.method.defaults}
+        return {"optimizer": pack(vars(x)["rule"].__func__), "keywords": pack(keywords)}
     if callable(x):
         return {"function": x.__name__, "source": _source(x)}
     if isinstance(x, (float, np.floating)) and not np.isfinite(x):
@@ -39,13 +46,15 @@ def unpack(x: Any) -> Any:
             return tuple(map(unpack, items))
         case {"float": name}:
             return float(name)
-        case {"optimizer": rule, "defaults": defaults}:
-            return from_rule(unpack(rule), **unpack(defaults))
+        case {"library": name}:
+            return LIBRARY[name]
+        case {"optimizer": rule, "keywords": keywords}:
+            return from_rule(unpack(rule), **unpack(keywords))
         case {"function": name, "source": source}:
             if source is None:
                 raise ValueError(f"To run on the site, the rule {name} must be written with def.")
             namespace = {"np": np}  # all that a travelling rule may rely on
-            exec(source, namespace)
+            exec(f"from __future__ import annotations\n{source}", namespace)
             return namespace[name]
     return x
 

@@ -77,6 +77,7 @@ def from_rule(
     members = {
         "method": method,
         "rule": staticmethod(rule),
+        "declared": {"pick": pick, "start": start, "ndim": ndim, "elementwise": elementwise},
         "__doc__": rule.__doc__,
         "__module__": getattr(rule, "__module__", __name__),
         "__signature__": _signature(defaults, positional),
@@ -91,7 +92,7 @@ def _refuse_unused(rule: Rule, defaults: Mapping[str, Any], start: Mapping[str, 
         used.add("betas")
     if unused := (defaults.keys() - used) | (start.keys() - set(rule.state)):
         raise TypeError(f"{rule.name} has no argument for {', '.join(sorted(unused))}.")
-    if taken := defaults.keys() & {*dir(Optimizer), "method", "rule"}:
+    if taken := defaults.keys() & {*dir(Optimizer), "method", "rule", "declared"}:
         raise TypeError(f"Optimizers use the name {', '.join(taken)}. Rename that hyperparameter.")
 
 

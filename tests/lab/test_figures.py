@@ -13,8 +13,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from minigrad import Tensor, nn, optim
 from minigrad.lab import figures
 from minigrad.lab.figure import Figure, from_spec
+from minigrad.lab.travel import pack, unpack
 from minigrad.lab.views.picture import png
 
 
@@ -95,3 +97,29 @@ def test_a_readers_rule_travels_as_source_and_joins_the_race():
     scene = from_spec(json.loads(json.dumps(figure.spec()))).scene()
     [path] = [mark for mark in scene["panels"][0]["marks"] if mark["label"] == "Your rule"]
     assert path["x"][:3] == [1, 1.25, 1.625]
+
+
+def typed_rule(w: np.ndarray, g: "Anything", s, t: int, lr: float) -> tuple:  # noqa: F821
+    s = s + (g * g).sum()
+    return w - lr * g / np.sqrt(s), s
+
+
+@pytest.mark.parametrize(
+    "optimizer",
+    [
+        *(getattr(optim, name) for name in optim.rules.__all__),
+        nn.powerprop.power_adam_at(3),
+        optim.from_rule(typed_rule, lr=0.5, start={"s": 7.0}),
+        optim.from_rule(optim.rules.adamw, lr=0.1, betas=(0.5, 0.6), eps=1e-3, weight_decay=0.2),
+    ],
+)
+def test_an_optimizer_takes_the_same_steps_after_its_journey_to_the_page(optimizer):
+    def end(optimizer):
+        w = Tensor([[1.0, -2.0], [0.5, 3.0]], requires_grad=True)
+        opt = optimizer([w], lr=0.1)
+        for _ in range(4):
+            w.grad = np.sin(w.data)
+            opt.step()
+        return w.data.tolist()
+
+    assert end(unpack(json.loads(json.dumps(pack(optimizer))))) == end(optimizer)
