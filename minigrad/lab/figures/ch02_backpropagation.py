@@ -216,7 +216,7 @@ FAULTS = {
 def order(fault: str, x: float) -> Scene:
     _, slopes = forward(SHORTCUT, x=x)
     passes = {
-        "Right: youngest first": backward(SHORTCUT, slopes, list(SHORTCUT)[::-1]),
+        "Right: u waits for v": backward(SHORTCUT, slopes, list(SHORTCUT)[::-1]),
         f"Wrong: {fault}": backward(SHORTCUT, slopes, *FAULTS[fault]),
     }
     panels = []
