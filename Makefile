@@ -44,6 +44,7 @@ bench: .venv/has-test .venv-peers/has-peers site
 
 oracle: .venv-peers/has-peers
 	$(PEERS)/python scripts/make_oracle.py
+	$(PEERS)/python scripts/compare_programs.py
 
 .venv/has-%: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -16,9 +16,12 @@ _lent: WeakValueDictionary[int, Array] = WeakValueDictionary()
 
 
 class Memory:
-    version = 0
-    as_first_lent: bytes | None = None  # the snapshot for operations from before then
-    from_booleans = False  # as an index, such a tensor is a mask
+    __slots__ = ("as_first_lent", "from_booleans", "version")
+
+    def __init__(self) -> None:
+        self.version = 0
+        self.as_first_lent: bytes | None = None  # the snapshot for operations from before then
+        self.from_booleans = False  # as an index, such a tensor is a mask
 
     def lend(self, array: Array) -> Array:
         if self.as_first_lent is None:

@@ -126,8 +126,8 @@ def _wins(a: Array, b: Array) -> Array:
 
 def _share(g: Array, share: Array) -> Array:
     """g × share, except that no share of inf is 0 and not nan. `where` is slow, so look first."""
-    part = g * share
-    return part if math.isfinite(part.ravel().dot(part.ravel())) else np.where(share, part, 0)
+    flat = (part := g * share).ravel()
+    return part if math.isfinite(flat.dot(flat)) else np.where(share, part, 0)
 
 
 def where(a: Array, b: Array, *, mask: Array) -> Result:

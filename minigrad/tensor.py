@@ -8,7 +8,7 @@ saw there, and `backward` refuses to use an array that has changed since.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -26,7 +26,7 @@ HARMLESS = {np.shape, np.ndim, np.size, np.argmax, np.argmin, np.argsort, np.all
 HARMLESS |= {np.array_equal, np.zeros_like, np.ones_like, np.empty_like, np.full_like}
 
 
-class Tensor(Differentiable):
+class Tensor(Differentiable, torch_names.MissingMethods):
     """An array, `data`, and after a backward pass a gradient of the same shape, `grad`.
 
     >>> W = Tensor([[1.0], [2.0]], requires_grad=True)
@@ -36,7 +36,7 @@ class Tensor(Differentiable):
            [4.]])
     """
 
-    __slots__ = ("_array", "_base", "_grad_read", "memory", "_node", "is_parameter", "is_result")
+    __slots__ = ("_array", "_base", "_grad_read", "_node", "is_parameter", "is_result", "memory")
     _node: Node | None  # its place in the graph, if it has one
     # For a view: the tensor that it shows, and their memory's version when it got its node.
     # That is None for one made under no_grad, which gets no node.
@@ -295,17 +295,17 @@ class Tensor(Differentiable):
         """NumPy decides whether the result is a view or, as with a list of indices, a copy."""
         out = apply(op, self, **options)
         if whole(out._array) is whole(self._array):
-            base, since = self._base or (self, 0)
+            base, since = self._base if self._base and not self.is_parameter else (self, 0)
             version = None if paused.get() or since is None else self.memory.version
             out.memory, out._base = self.memory, (base, version)
         return out
 
     def _present_node(self) -> Node | None:
-        """A write to a view's memory may have given its base a new history, which it must follow."""
+        """A write to its memory may have given a view's base a new history, which it follows."""
         if self._base and self._base[1] != self.memory.version and not paused.get():
             base, since = self._base
             if base.requires_grad or (self._node and self._node.inputs):
-                if base.memory is not self.memory or self.is_parameter:
+                if base.memory is not self.memory or self.is_parameter or base._base:
                     raise RuntimeError("This view is out of date. Take it again from its tensor.")
                 if since is not None:
                     self._node = apply(ops.take, base, at=places(self._array, base._array))._node
@@ -337,12 +337,14 @@ class Tensor(Differentiable):
         needed = base.requires_grad or self.requires_grad or getattr(values, "requires_grad", False)
         if paused.get() or not needed:
             self._array[key] = float_array(value_of(values), self.dtype)
-        elif any(x.requires_grad and x.is_parameter for x in (self, base)):
+        elif self.is_parameter or base.is_parameter:
             raise RuntimeError(LEAF)
         elif since is None or base.memory is not self.memory:
             raise RuntimeError("This view is outside the graph. Take it again from its tensor.")
         else:
-            result = apply(ops.put, base, values, at=np.array(places(self._array, base._array)[key]))
+            result = apply(
+                ops.put, base, values, at=np.array(places(self._array, base._array)[key])
+            )
             base._array[...], base._node = result._array, result._node
         self.memory.version += 1
 
@@ -393,11 +395,6 @@ class Tensor(Differentiable):
         elif computed:
             self._node = Node(self._array)
             self._node.cut("A copy of a computed tensor has no graph. Compute it again.")
-
-    if not TYPE_CHECKING:  # which would take this to mean that any name will do
-
-        def __getattr__(self, name):
-            raise AttributeError(torch_names.advice("Tensor", name, torch_names.TENSOR))
 
 
 Operand = Tensor | ArrayLike

@@ -28,7 +28,9 @@ TENSOR = {
     "retain_grad": "Leave it out: every tensor in a graph keeps its grad.",
     "zero_": f"{IN_PLACE} x[...] = 0. To clear a gradient, write x.grad = None.",
     **dict.fromkeys(["fill_", "copy_"], f"{IN_PLACE} x[...] = values."),
-    **dict.fromkeys(["add_", "sub_", "mul_", "div_"], f"{IN_PLACE} x += y, x -= y, x *= y or x /= y."),
+    **dict.fromkeys(
+        ["add_", "sub_", "mul_", "div_"], f"{IN_PLACE} x += y, x -= y, x *= y or x /= y."
+    ),
     **dict.fromkeys(["to", "cpu", "cuda", "float", "double"], "Write Tensor(x.data, dtype=...)."),
 }
 KEYWORDS = {
@@ -46,7 +48,10 @@ MINIGRAD = {
     "rand": f"{MAKE} Tensor(np.random.default_rng(seed).random(shape)).",
     "manual_seed": "Pass rng=np.random.default_rng(seed) to each layer.",
     "cat": "Write concatenate(tensors, axis).",
-    **{x: f"Write x.{x}()." for x in ("exp", "log", "sqrt", "tanh", "sigmoid", "relu", "sum", "mean")},
+    **{
+        x: f"Write x.{x}()."
+        for x in ("exp", "log", "sqrt", "tanh", "sigmoid", "relu", "sum", "mean")
+    },
 }
 NN = {
     "functional": "Write nn.cross_entropy and nn.mse_loss, and methods such as x.relu().",
@@ -73,6 +78,23 @@ def explainer(module: str, table: Mapping[str, str]) -> Callable[[str], NoReturn
         raise AttributeError(advice(f"module {module!r}", name, table))
 
     return explain
+
+
+class MissingMethods:
+    """A property for each name, since a `__getattr__` would slow every other attribute down."""
+
+    __slots__ = ()
+
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if name not in TENSOR]
+
+
+def _missing(name: str) -> property:
+    return property(lambda tensor: explainer("minigrad", TENSOR)(name))
+
+
+for _name in TENSOR:
+    setattr(MissingMethods, _name, _missing(_name))
 
 
 def refuse_keywords(given: Mapping[str, Any]) -> None:

@@ -41,15 +41,23 @@ KINDS = {
     "quiet write": (3, ["with no_grad(): " + x for x in WRITES]),
     "data": (3, DATA),
     "freeze": (1.5, ["{a}.requires_grad = False", "{a}.requires_grad = True"]),
-    "backward": (5, ["backward(({a} * {a}).sum())", "backward({a}.sum())", "backward({a}.sin().mean())"]),
-    "step": (3, ["opt.step()", "opt.step()", "opt.zero_grad()", 'opt.param_groups[0]["lr"] *= 0.5']),
+    "backward": (
+        5,
+        ["backward(({a} * {a}).sum())", "backward({a}.sum())", "backward({a}.sin().mean())"],
+    ),
+    "step": (
+        3,
+        ["opt.step()", "opt.step()", "opt.zero_grad()", 'opt.param_groups[0]["lr"] *= 0.5'],
+    ),
 }
 OPTIMIZERS = ["SGD", "SGD(momentum=0.9", "Adam(eps=0.01", "AdamW(eps=0.01", "RMSprop(eps=0.01"]
 
 
 def opening(rng):
     for i, shape in enumerate([rng.choice([(2, 2), (2, 3)]), (2, 2), rng.choice([(2,), (3,), ()])]):
-        values = np.reshape([round(rng.uniform(-2, 2), 2) for _ in range(6)][: np.prod(shape, dtype=int)], shape)
+        values = np.reshape(
+            [round(rng.uniform(-2, 2), 2) for _ in range(6)][: np.prod(shape, dtype=int)], shape
+        )
         yield f"t{i} = tensor({values.tolist()}, requires_grad={i != 1})"
     name, _, settings = rng.choice(OPTIMIZERS).partition("(")
     params = rng.choice(["[t0, t2]", '[{"params": [t0]}, {"params": [t2], "weight_decay": 0.5}]'])
@@ -73,7 +81,9 @@ def random_line(rng, tensors, held):
 def on_torch(lines):
     """The last line's step, or an exception. A line that fails may leave a trace, so all rerun."""
     names = {
-        "tensor": lambda x, requires_grad: torch.tensor(x, dtype=torch.float64, requires_grad=requires_grad),
+        "tensor": lambda x, requires_grad: torch.tensor(
+            x, dtype=torch.float64, requires_grad=requires_grad
+        ),
         "no_grad": torch.no_grad,
         "optim": torch.optim,
         "backward": lambda loss: loss.backward(retain_graph=True),
@@ -100,7 +110,12 @@ def is_defined(line, names):
         graph = any(torch.is_tensor(x) and not _is_leaf(x) for x in names.values())
         return not graph or tensors[0].shape == tensors[-1].shape
     arrays = [x.detach().numpy() for x in tensors]  # a write from memory that it overlaps
-    return re.match(r"\w+ = ", line) or "backward" in line or len(arrays) < 2 or not np.may_share_memory(*arrays)
+    return (
+        re.match(r"\w+ = ", line)
+        or "backward" in line
+        or len(arrays) < 2
+        or not np.may_share_memory(*arrays)
+    )
 
 
 def write_program(seed):

@@ -16,7 +16,9 @@ class Group(Mapping[str, Any]):
         if "params" not in settings:
             raise ValueError('Each group needs its parameters, as in {"params": [w], "lr": 0.1}.')
         params = settings.pop("params")
-        self.params = tuple(distinct_leaves([params] if isinstance(params, Differentiable) else params))
+        self.params = tuple(
+            distinct_leaves([params] if isinstance(params, Differentiable) else params)
+        )
         self.label = {"name": settings.pop("name")} if "name" in settings else {}
         self.method = method
         self.configure(method.settings(settings))

@@ -77,33 +77,31 @@ class ValuePack(Pack):
 
 
 class TensorPack(Pack):
-    """It keeps a copy of the values, which serves again unless something else has written to them."""
+    """It keeps a copy of the values, which serves until something else writes to them."""
 
     def __init__(self, params: list[Any], states: list[State]) -> None:
         super().__init__(params, states)
-        self.w, parts = self._allocate()
-        self.members = [
-            (p, state, p.memory, p.peek(), part)
-            for p, state, part in zip(params, states, parts, strict=True)
-        ]
+        (self.w, w_parts), (self.g, g_parts) = self._allocate(), self._allocate()
+        self.values = [(p.memory, p.peek(), x) for p, x in zip(params, w_parts, strict=True)]
+        self.gradients = list(zip(params, states, map(memory_of, params), g_parts, strict=True))
         self.versions = -1  # their sum, when the copy was last right
 
     def gather(self) -> tuple[Array, Array] | None:
-        grads, versions, lent, t = [], 0, False, self.states[0].t
-        for p, state, memory, _, _ in self.members:
+        versions, lent, t = 0, False, self.states[0].t
+        for p, state, memory, part in self.gradients:
             if (g := p.grad) is None or state.t != t:
                 return None
-            grads.append(g.ravel())
+            part[...] = g
             versions += memory.version
             lent = lent or memory.as_first_lent is not None
         if lent or versions != self.versions:
-            for _, _, _, array, part in self.members:
+            for _, array, part in self.values:
                 part[...] = array
-        return self.w, np.concatenate(grads)
+        return self.w, self.g
 
     def assign(self, w: Array) -> None:
         self.w[...], versions = w, 0
-        for _, _, memory, array, part in self.members:
+        for memory, array, part in self.values:
             array[...] = part
             memory.version += 1
             versions += memory.version

@@ -8,14 +8,16 @@ import numpy as np
 
 from ..arrays import Array
 
-# Bytes. On large arrays the cost is memory traffic, so a rule runs on blocks that stay in the cache.
-BLOCK, LARGE = 2**16, 2**30
+# Bytes. On large arrays the cost is memory traffic, so a rule runs on blocks that fit the cache.
+BLOCK, LARGE = 2**17, 2**19
 
 
 class Rule:
     """A function `rule(w, g, *state, t, *hyperparameters) -> (w, *state)`, read by its names."""
 
-    def __init__(self, function: Callable[..., Any], pure: bool = False, elementwise: bool = False) -> None:
+    def __init__(
+        self, function: Callable[..., Any], pure: bool = False, elementwise: bool = False
+    ) -> None:
         self.function, self.pure, self.elementwise = function, pure, elementwise
         self.name = getattr(function, "__name__", "rule")
         parameters = inspect.signature(function).parameters
@@ -62,7 +64,9 @@ class Rule:
         checked: list[Array] = []
         for x in results:
             fits = self.pure and type(x) is np.ndarray and x.dtype is like.dtype
-            checked.append(x if fits and x.shape == like.shape else self._like(like, x, bool(checked)))
+            checked.append(
+                x if fits and x.shape == like.shape else self._like(like, x, bool(checked))
+            )
         return checked
 
     def _in_blocks(self, arrays: list[Array], *rest: Any) -> list[Array]:

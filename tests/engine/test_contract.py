@@ -120,7 +120,7 @@ def test_overflow_gives_inf_or_nan(number):
     assert not math.isfinite(x.data)
 
 
-def test_nothing_is_aliased():
+def test_gradients_and_the_callers_arrays_are_not_aliased():
     mine, seed = np.ones(2), np.ones(2)
     a, b = leaf(mine), leaf(mine)
     total = a + b
@@ -132,36 +132,42 @@ def test_nothing_is_aliased():
     optim.SGD([b], lr=1).step()
     assert (b.grad.tolist(), mine.tolist()) == ([1, 1], [1, 1])
     a.data = a.grad = mine
-    a.data[0] = a.grad[1] = a.detach().data[1] = a.reshape(2).data[1] = 7
+    a.data[0] = a.grad[1] = 7
     assert (mine.tolist(), a.data.tolist(), a.grad.tolist()) == ([1, 1], [7, 1], [1, 7])
 
 
-def test_a_change_after_the_forward_pass_does_not_reach_the_gradient(number):
+def test_a_change_after_the_forward_pass_is_refused(number):
     x = number(3.0)
     y = x * x
     x.data -= 1
-    y.backward()
-    assert x.grad == 6
+    with pytest.raises(RuntimeError, match="has changed since"):
+        y.backward()
+    assert x.grad is None
     y = x * x
-    optim.SGD([x], lr=1).step()
-    x.grad = None
     y.backward()
+    optim.SGD([x], lr=1).step()
+    with pytest.raises(RuntimeError, match="has changed since"):
+        y.backward()
     assert x.grad == 4
 
 
-def test_writes_to_arrays_that_the_user_holds_do_not_reach_the_gradient():
+@pytest.mark.parametrize("changed", ["held", "constant", "index", "mask", "labels", "middle"])
+def test_a_write_to_an_array_that_the_user_holds_never_gives_a_mixture(changed):
     x = leaf([1.0, 2.0])
-    held, constant, index = x.data, np.array([5.0, 7.0]), np.array([0, 0])
-    mask, labels = np.array([True, False]), np.array([0])
+    held, constant, index = x.data, np.array([5.0, 7.0]), np.array([1, 1])
+    mask, labels = np.array([True, False]), np.array([1])
     middle = x.exp()
     y = (x * x).sum() + (x * constant).sum() + x[index].sum() + where(mask, x, 0).sum()
     y = y + middle.sum() + nn.cross_entropy(x[None], labels)
     y.backward()
-    expected, x.grad = x.grad, None
-    held[:], constant[:], index[:], mask[:], labels[:], middle.data[:] = 0, 0, 1, True, 1, 0
-    y.backward()
-    np.testing.assert_array_equal(x.grad, expected)
-    assert x.data.tolist() == [0, 0]
+    expected, x.grad, middle = x.grad, None, middle.data
+    locals()[changed][:] = 0
+    if changed in ("held", "middle"):
+        with pytest.raises(RuntimeError, match="has changed since"):
+            y.backward()
+    else:
+        y.backward()
+        np.testing.assert_array_equal(x.grad, expected)
 
 
 def test_repeated_backward(number):
@@ -253,10 +259,12 @@ def test_values_and_tensors_do_not_mix():
             mix()
 
 
-def test_data_keeps_its_shape_and_dtype():
+def test_data_takes_an_array_as_it_is_but_a_number_only_if_it_fits():
     x = Tensor([1, 2], True, np.float32)
-    x.data = x.data - np.array([0.5, 0.5])
+    x.data -= np.array([0.5, 0.5])
     assert x.dtype == np.float32
+    x.data = np.zeros(3)
+    assert (x.shape, x.dtype) == ((3,), np.float64)
     with pytest.raises(ValueError, match="shape"):
         x.data = 0
 
@@ -289,7 +297,8 @@ def test_a_total_may_be_built_up_in_place(number):
     total = first = x * 1
     total += x
     total *= 3
-    assert (first.item(), slopes(lambda x: total, x)) == (2, 6)
+    assert slopes(lambda x: total, x) == 6
+    assert first.item() == (2 if number is Value else 12)  # as in micrograd, and as in PyTorch
     total = start = Value(0.0)
     total += Value(1.0)
     assert (start.data, total.data) == (0, 1)

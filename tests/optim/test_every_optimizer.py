@@ -111,7 +111,8 @@ def test_every_number_can_be_swept(kind):
         if isinstance(default, bool):
             continue
         values = [(0.2, 0.5), (0.8, 0.95)] if name == "betas" else [0.0, 0.3]
-        together = sweep(loss, START, kind, 12, **{"lr": 0.01, name: np.transpose(values)})
+        swept = tuple(np.transpose(values)) if name == "betas" else values
+        together = sweep(loss, START, kind, 12, **{"lr": 0.01, name: swept})
         for run, value in enumerate(values):
             alone = sweep(loss, START, kind, 12, **{"lr": 0.01, name: value})
             np.testing.assert_allclose(together[:, run], alone, rtol=1e-12)

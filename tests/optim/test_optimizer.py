@@ -110,15 +110,11 @@ def test_a_readers_rule_may_work_in_place_and_name_its_betas(elementwise):
 
     Mine = optim.from_rule(rule, elementwise=elementwise, lr=0.1, betas=(0.5, 0.75), eps=0.1)
     mine, theirs = leaf([3.0]), leaf([3.0])
-    earlier = (mine * mine).sum()
     for w, opt in [(mine, Mine([mine])), (theirs, optim.Adam([theirs], 0.1, (0.5, 0.75), 0.1))]:
         for g in (2.0, -1.0, 0.5):
             step(opt, [g])
         assert w.grad == [0.5]
     np.testing.assert_allclose(mine.data, theirs.data, rtol=1e-14)
-    mine.grad = None
-    earlier.backward()
-    assert mine.grad == [6.0]
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,9 @@ def power_adam(phi: Array, g: Array, m: Array, v: Array, p: Array, t: int,
 
 
 def _power_adam_from(p: Any) -> type[Optimizer]:
-    return from_rule(power_adam, name="PowerAdam", elementwise=True, pure=True, start={"p": p}, **ADAM)
+    return from_rule(
+        power_adam, name="PowerAdam", elementwise=True, pure=True, start={"p": p}, **ADAM
+    )
 
 
 # Whatever is not a PowerLinear's φ, such as a bias, has p = 1 and gets plain Adam.
