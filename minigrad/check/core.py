@@ -75,9 +75,9 @@ class Check:
     _: KW_ONLY
     returns: Sequence[str]
     cases: Sequence[Case]
-    wide: Callable[[Draw], Case]
     mistakes: Sequence[Mistake]
     section: Section
+    wide: Callable[[Draw], Case] | None = None
     elementwise: bool = False
     symptom: Callable[[Exam], Symptoms] = lambda exam: iter(())
     drive: Callable[..., Any] | None = None
@@ -86,7 +86,8 @@ class Check:
 
     @cached_property
     def all_cases(self) -> list[Case]:
-        return [*self.cases, *(self.wide(Draw(seed)) for seed in range(WIDE_CASES))]
+        wide = [self.wide(Draw(seed)) for seed in range(WIDE_CASES)] if self.wide else []
+        return [*self.cases, *wide]
 
     def __call__(self, answer: Callable[..., Any], *, graded: bool = False) -> bool:
         """With `graded=True`, as in an assignment's tests, an untouched stub fails too."""
