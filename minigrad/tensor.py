@@ -8,6 +8,7 @@ saw there, and `backward` refuses to use an array that has changed since.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from types import EllipsisType
 from typing import Any
 
 import numpy as np
@@ -445,7 +446,7 @@ def _common_dtype(operands: tuple[Any, ...]) -> np.dtype[Any]:
 def _index(key: Any) -> tuple[Any, ...]:
     """With `...` at its end, an index gives a view even of a single entry."""
     parts = tuple(map(_own_index, key if isinstance(key, tuple) else (key,)))
-    return parts if any(part is ... for part in parts) else (*parts, ...)
+    return parts if EllipsisType in map(type, parts) else (*parts, ...)
 
 
 def _own_index(part: Any) -> Any:

@@ -177,12 +177,12 @@ class Check:
             trials = [first, *exam.simple]  # the first wrong case rules most of them out
             return all(self._agree(t.got, self._run(function, t.case), only) for t in trials)
 
-        yield from named(symptoms.remembering)
         yield from (mistake for mistake in self.mistakes if behaves_like(mistake.function))
         if self._only_out_of_order(exam.simple):
             words = f"Your numbers are right, but return them as {', '.join(self.returns)}."
             yield Mistake("The results are in the wrong order", words, exam.answer)
-        yield from named(symptoms.crashing, symptoms.imprecise, symptoms.only_at_extremes)
+        yield from named(symptoms.remembering, symptoms.crashing, symptoms.imprecise)
+        yield from named(symptoms.only_at_extremes)
         for a, both in self._pairs():
             if behaves_like(both):
                 yield a._replace(hint=f"{a.hint} Once that is mended, there is one more mistake.")
