@@ -50,7 +50,7 @@ def _line_gradients(W: float, b: float, x: Array, y: Array) -> tuple[Any, Any]:
     return 2 * np.mean(error * x), 2 * np.mean(error)
 
 
-def _any_line(draw: Draw) -> Case:
+def any_line(draw: Draw) -> Case:
     n = draw.count(1, 300)
     return {"W": draw.number(), "b": draw.number(), "x": draw.sparse(n), "y": draw.dense(n)}
 
@@ -64,7 +64,7 @@ line_gradients = Check(
         {"W": -2.0, "b": 3.0, "x": np.array([-1.0, 0.5]), "y": np.array([0.0, 4.0])},
         {"W": 0.25, "b": -1.0, "x": np.array([3.0]), "y": np.array([1.0])},
     ],
-    wide=_any_line,
+    wide=any_line,
     section=Section(PAGE, "Which way is downhill?"),
     mistakes=[
         Mistake(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..arrays import Array
-from .ch01_gradient_descent import line_gradients
+from .ch01_gradient_descent import any_line, line_gradients
 from .core import Check, Mistake, Section
 from .draws import Case, Draw
 
@@ -20,7 +20,7 @@ def _batch(W: float, b: float, x: Array, y: Array, rows: Array, scale: float = 1
 
 
 def _any_batch(draw: Draw) -> Case:
-    data = line_gradients.wide(draw)
+    data = any_line(draw)
     return {**data, "rows": draw.rng.integers(len(data["x"]), size=draw.count(1, 64))}
 
 
