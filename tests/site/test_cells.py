@@ -68,6 +68,16 @@ def test_a_changed_experiment_redraws_its_figure_and_leaves_the_rest(reader):
     assert reader.page.locator(".stale").count() == 0
 
 
+# A worker that is stopped in mid-run sometimes reports an error afterwards. Here it always does.
+LAST_WORDS = """() => {
+  const terminate = Worker.prototype.terminate;
+  Worker.prototype.terminate = function () {
+    terminate.call(this);
+    setTimeout(() => this.dispatchEvent(new ErrorEvent("error", { message: "cut off" })));
+  };
+}"""
+
+
 def test_what_a_cell_needs_runs_first_with_progress_and_can_be_stopped(reader):
     reader.cell_with("def eight_epochs").change("range(8)", "range(800)")
     figure = reader.cell_with("four_on_digits")
@@ -75,6 +85,7 @@ def test_what_a_cell_needs_runs_first_with_progress_and_can_be_stopped(reader):
     expect(figure.element.locator(".progress[role=status]")).to_contain_text("0 of 4 rules")
     exercise = reader.exercise(1)
     exercise.start("print(np.sqrt(4))")
+    reader.page.evaluate(LAST_WORDS)
     reader.page.locator(".activity").get_by_role("button", name="Stop").click()
     assert "Stopped" in figure.result()
     expect(figure.old).to_be_visible()

@@ -121,8 +121,11 @@ class Python {
   private end() {
     clearTimeout(this.timer);
     this.current = undefined;
-    this.worker?.terminate();
-    if (this.worker) this.worker.onmessage = null;
+    if (this.worker) {
+      // Cut off in mid-run, it may still report an error, which must not count against the next.
+      this.worker.onmessage = this.worker.onerror = (event: globalThis.Event) => event.preventDefault();
+      this.worker.terminate();
+    }
     this.worker = undefined;
   }
 
