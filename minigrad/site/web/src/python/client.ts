@@ -123,7 +123,8 @@ class Python {
     this.current = undefined;
     if (this.worker) {
       // Cut off in mid-run, it may still report an error, which must not count against the next.
-      this.worker.onmessage = this.worker.onerror = (event: globalThis.Event) => event.preventDefault();
+      this.worker.onmessage = this.worker.onerror = (event: globalThis.Event) =>
+        event.preventDefault();
       this.worker.terminate();
     }
     this.worker = undefined;
