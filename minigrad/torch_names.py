@@ -65,17 +65,17 @@ OPTIM = {
 }
 
 
-def advice(owner: str, name: str, table: Mapping[str, str]) -> str:
-    if name in table:
-        return f"minigrad does not have PyTorch's {name}. {table[name]}"
-    return f"{owner} has no attribute {name!r}"
+def advice(name: str, table: Mapping[str, str]) -> str:
+    return f"minigrad does not have PyTorch's {name}. {table[name]}"
 
 
 def explainer(module: str, table: Mapping[str, str]) -> Callable[[str], NoReturn]:
     """A `__getattr__` for a module."""
 
     def explain(name: str) -> NoReturn:
-        raise AttributeError(advice(f"module {module!r}", name, table))
+        if name in table:
+            raise AttributeError(advice(name, table))
+        raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
     return explain
 
@@ -90,7 +90,10 @@ class MissingMethods:
 
 
 def _missing(name: str) -> property:
-    return property(lambda tensor: explainer("minigrad", TENSOR)(name))
+    def explain(tensor: object) -> NoReturn:
+        raise AttributeError(advice(name, TENSOR))
+
+    return property(explain)
 
 
 for _name in TENSOR:
@@ -100,7 +103,7 @@ for _name in TENSOR:
 def refuse_keywords(given: Mapping[str, Any]) -> None:
     for name in given:
         if name in KEYWORDS:
-            raise TypeError(advice("", name, KEYWORDS))
+            raise TypeError(advice(name, KEYWORDS))
         raise TypeError(f"Got an unexpected keyword argument {name!r}.")
 
 

@@ -2,4 +2,4 @@
 
 from ..torch_names import NN, advice
 
-raise ImportError(advice("nn", "functional", NN))
+raise ImportError(advice("functional", NN))

@@ -2,4 +2,4 @@
 
 from ..torch_names import OPTIM, advice
 
-raise ImportError(advice("optim", "lr_scheduler", OPTIM))
+raise ImportError(advice("lr_scheduler", OPTIM))
